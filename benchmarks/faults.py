@@ -20,7 +20,7 @@ def program(*, faulty: bool) -> list[str]:
 
 
 def _faults() -> dict[str, object]:
-    from server.parameters import parse
+    from server.arguments.parse import parse
     from tools.files.index import scope_of
     from tools.render import render
 

@@ -25,7 +25,7 @@ from indexing.index.prose import PASSAGE_CHARACTERS, Stretch
 from indexing.index.vectors import builder
 from indexing.index.vectors.database import VectorScope, read_coverage
 from indexing.index.vectors.encoding import Encoded
-from server.settings import read_settings
+from server.options import read_settings
 from tools.files.index import vector_scope_of
 
 PASSAGES_A_FILE = 16

@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
 
-from server.settings import OPTIONS, BadSettings, add_options, settings_from
+from server.options import OPTIONS, BadSettings, add_options, settings_from
 from tools.settings import Settings
 
 

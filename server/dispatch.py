@@ -8,8 +8,8 @@ from typing import Any
 
 import anyio
 
+from server.arguments.parse import parse
 from server.consent import Answer, Asker, Consent
-from server.parameters import parse
 from tools.contract import CALL_SECONDS, Call, Params, Tool, WebParams
 from tools.render import Reply, render
 from tools.results import Failure, Result

@@ -11,13 +11,13 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.context import CallNext, HandlerResult
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 
+from server.arguments.schema import input_schema
+from server.arguments.values import decoded
 from server.chats import chat_of
 from server.dispatch import Caller, Dispatcher
 from server.elicitation import QUESTION_RESULT, asker_for
-from server.forgiving import decoded
 from server.instructions import INSTRUCTIONS
 from server.prompts import offered_prompts
-from server.schema import input_schema
 from tools.contract import Params, Tool
 from tools.render import Reply
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from mcp import Client, StdioServerParameters
 
+from server.lifespan import open_dispatcher
+from server.options import read_settings
 from server.protocol import build_server
-from server.settings import read_settings
-from server.wiring import open_dispatcher
 from tests.support.assistant import Assistant
 from tests.support.model import hub, model_dir  # noqa: F401
 from tests.support.program import PROGRAM

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from server.arguments.schema import input_schema
 from server.cli import COMMANDS
+from server.options import OPTIONS, flag
 from server.registry import TOOLS
-from server.schema import input_schema
-from server.settings import OPTIONS, flag
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 README = CHECKOUT / "README.md"

@@ -7,10 +7,10 @@ import shutil
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from server.checks import Finding, failed, note, ok
+from server.checks.findings import Finding, failed, note, ok
 from server.hosts.catalog import HOST_NAMES, HOSTS, Host
-from server.hosts.configuration import Configuration
-from server.settings import OPTIONS, BadSettings, settings_among, settings_from, variable
+from server.hosts.config_file import Configuration
+from server.options import OPTIONS, BadSettings, settings_among, settings_from, variable
 from tools.settings import Settings
 
 

@@ -5,8 +5,8 @@ from contextlib import AsyncExitStack
 
 import anyio
 
-from server.checks import Finding, failed, note, ok
-from server.settings import flag
+from server.checks.findings import Finding, failed, note, ok
+from server.options import flag
 from tools.services import Services
 from tools.settings import Settings
 from tools.web.providers import Provider, chosen_providers

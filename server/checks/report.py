@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from tqdm import tqdm
 
-from server.checks import Finding, Verdict, configuration, failed, files, parts
+from server.checks import configuration, programs, storage
+from server.checks.findings import Finding, Verdict, failed
 from tools.settings import Settings
 
 Check = Callable[[Settings], Iterable[Finding]]
@@ -33,14 +34,14 @@ def report(settings: Settings, checks: Mapping[str, Check]) -> int:
 def every_check(arguments: argparse.Namespace) -> dict[str, Check]:
     checks: dict[str, Check] = {
         "Settings": lambda _: configuration.settings_file(arguments),
-        "SQLite": parts.sqlite,
-        "Grep": parts.grep,
-        "Roots": files.roots,
-        "Data folder": files.data_folder,
-        "Index": files.index,
-        "Watcher": files.watcher,
-        "Model": parts.model,
-        "Browser": parts.browser,
+        "SQLite": programs.sqlite,
+        "Grep": programs.grep,
+        "Roots": storage.roots,
+        "Data folder": storage.data_folder,
+        "Index": storage.index,
+        "Watcher": storage.watcher,
+        "Model": programs.model,
+        "Browser": programs.browser,
         "Hosts": configuration.hosts,
     }
     if arguments.online:
@@ -54,4 +55,4 @@ def _findings(name: str, check: Check, settings: Settings) -> Iterator[Finding]:
     try:
         yield from check(settings)
     except Exception as error:  # a broken installation fails in any way, and the other checks still help
-        yield failed(name, f"the check itself failed ({error!r})", parts.REINSTALL)
+        yield failed(name, f"the check itself failed ({error!r})", programs.REINSTALL)

@@ -11,8 +11,8 @@ from collections import Counter
 import anyio
 
 from server.dispatch import Caller
-from server.settings import BadSettings
-from server.wiring import open_dispatcher
+from server.lifespan import open_dispatcher
+from server.options import BadSettings
 from tools.render import Reply
 from tools.settings import Settings
 

@@ -18,10 +18,10 @@ from typing import Any
 
 from server.commands import uninstall
 from server.hosts.catalog import Host, host_named
-from server.hosts.configuration import Configuration, excerpt
+from server.hosts.config_file import Configuration, excerpt
 from server.hosts.entry import HIDDEN, entry_for, holds_keys, without_keys
 from server.hosts.program import this_program
-from server.settings import HTTP_OPTIONS, BadSettings, flag, given_options
+from server.options import HTTP_OPTIONS, BadSettings, flag, given_options
 from tools.settings import Settings
 
 _EXPANDED = re.compile(r"\$[{A-Za-z_]")

@@ -9,11 +9,11 @@ from tools.settings import Settings
 
 def run(settings: Settings, arguments: argparse.Namespace) -> int:
     if settings.transport == "stdio":
-        from server.stdio import serve_stdio
+        from server.transports.stdio import serve_stdio
 
         anyio.run(serve_stdio, settings)
     else:
-        from server.http import listen, serve_http
+        from server.transports.http import listen, serve_http
 
         anyio.run(serve_http, settings, listen(settings))
     return 0

@@ -11,7 +11,7 @@ from tools.settings import Settings
 
 
 def run(settings: Settings, arguments: argparse.Namespace) -> int:
-    from server.checks.getting import get_browser, get_model
+    from server.checks.installs import get_browser, get_model
     from server.checks.report import every_check, report
 
     # Before the report, so that the downloads have the terminal for their own progress bars.

@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from server.hosts.catalog import HOST_NAMES, host_named
-from server.hosts.configuration import Configuration
+from server.hosts.config_file import Configuration
 from tools.settings import Settings
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from server.settings import BadSettings
+from server.options import BadSettings
 
 SERVER_NAME = "fieldglass"
 _ROOMY_REPLY = 24_000

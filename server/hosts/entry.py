@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from server.hosts.catalog import Host
-from server.settings import HTTP_OPTIONS, flag, variable
+from server.options import HTTP_OPTIONS, flag, variable
 from tools.settings import Settings
 
 HIDDEN = "<hidden>"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from indexing.index.walk import Walk
 from indexing.skipping import Rules
-from server.settings import read_settings
+from server.options import read_settings
 from tools.files.index import scope_of
 
 FILES = ["a.o", "a.c", "b", "src/a.o", "src/b", "src/lib/a.c", "src/lib/b", "lib/a.o", "lib/src/a.c"]

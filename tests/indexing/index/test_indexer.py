@@ -10,7 +10,7 @@ from indexing import skipping
 from indexing.index import backlog, walk
 from indexing.index.indexer import catch_up, open_indexer
 from indexing.index.status import read_contents
-from server.settings import read_settings
+from server.options import read_settings
 from tests.support.index import found, until_ready
 from tools.files.index import scope_of
 

@@ -13,7 +13,7 @@ import pytest
 from indexing.index import upkeep
 from indexing.index.status import read_contents, read_progress
 from indexing.index.watching import TreeWatcher, Watcher, start_watcher
-from server.settings import read_settings
+from server.options import read_settings
 from tests.support.documents import write_pdf
 from tests.support.index import eventually, found, status, until_found, until_ready, until_status
 from tools.files.index import scope_of

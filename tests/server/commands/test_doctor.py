@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from indexing.index.database import database_file
-from server.checks import files, parts
+from server.checks import programs, storage
 from tests.support.providers import duckduckgo_page, mocks  # noqa: F401
 from tests.support.searxng import result
 
@@ -36,8 +36,8 @@ def test_every_failure_is_told_with_its_remedy(doctor, root, tmp_path, monkeypat
     (tmp_path / "data").write_text("a file")
     (tmp_path / "settings.toml").write_text('consent = "maybe"')
     monkeypatch.setenv("FIELDGLASS_ROOTS", "x")
-    monkeypatch.setattr(parts.ripgrep, "program", lambda: str(tmp_path / "missing"))
-    monkeypatch.setattr(parts, "TOKENIZER", "missing")
+    monkeypatch.setattr(programs.ripgrep, "program", lambda: str(tmp_path / "missing"))
+    monkeypatch.setattr(programs, "TOKENIZER", "missing")
     ended = doctor()
     remedies = {
         "Settings": "Correct the file",
@@ -74,8 +74,8 @@ def test_a_browser_that_lacks_a_library(doctor, tmp_path):
 
 @linux_only
 def test_only_indexed_folders_count_against_the_watch_limit(doctor, root, tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "WATCH_LIMIT", tmp_path / "limit")
-    files.WATCH_LIMIT.write_text("4\n")
+    monkeypatch.setattr(storage, "WATCH_LIMIT", tmp_path / "limit")
+    storage.WATCH_LIMIT.write_text("4\n")
     (root / "old/b/c/d").mkdir(parents=True)
     assert doctor("--exclude", "old").finding("Watcher").startswith("ok")
     finding = doctor().finding("Watcher")

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from server import cli
-from server.settings import OPTIONS, flag
+from server.options import OPTIONS, flag
 
 
 @pytest.mark.parametrize("name", cli.COMMANDS)

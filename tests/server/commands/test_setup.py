@@ -3,13 +3,13 @@ import sys
 import pytest
 
 from indexing.embeddings import WEIGHTS, model_folder
-from server.checks import getting
+from server.checks import installs
 from tools.web.browser import discovery
 
 
 @pytest.fixture
 def setup(model_dir, fieldglass, flags, monkeypatch):
-    monkeypatch.setattr(getting, "INSTALL_BROWSER", (sys.executable, "-c", "raise SystemExit(1)"))
+    monkeypatch.setattr(installs, "INSTALL_BROWSER", (sys.executable, "-c", "raise SystemExit(1)"))
     return lambda *more: fieldglass("setup", *flags, *more)
 
 
@@ -34,5 +34,5 @@ def test_a_browser_is_installed_or_the_remedy_given(setup, model_dir, real_brows
     installed = tmp_path / "installed"
     monkeypatch.setattr(discovery, "find_browser", lambda _: real_browser if installed.exists() else None)
     assert "chromium package" in setup("--model-dir", model_dir).finding("Browser")
-    monkeypatch.setattr(getting, "INSTALL_BROWSER", (sys.executable, "-c", f"open({str(installed)!r}, 'x')"))
+    monkeypatch.setattr(installs, "INSTALL_BROWSER", (sys.executable, "-c", f"open({str(installed)!r}, 'x')"))
     assert setup("--model-dir", model_dir).status == 0

@@ -2,7 +2,7 @@ from contextlib import closing
 
 from indexing.index.backlog import Backlog
 from indexing.index.indexer import open_indexer
-from server.settings import read_settings
+from server.options import read_settings
 from tests.support.index import found, status, until_ready
 from tools.files.index import scope_of
 

@@ -10,7 +10,7 @@ from indexing.index.prose import stretches
 from indexing.index.vectors import builder
 from indexing.index.vectors.budget import MOST_PASSAGES, allot
 from indexing.index.vectors.database import read_coverage
-from server.settings import read_settings
+from server.options import read_settings
 from tools.files.index import vector_scope_of
 
 

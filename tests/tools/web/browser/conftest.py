@@ -8,9 +8,9 @@ import anyio
 import pytest
 from mcp import Client
 
+from server.lifespan import open_dispatcher
+from server.options import read_settings
 from server.protocol import build_server
-from server.settings import read_settings
-from server.wiring import open_dispatcher
 from tests.support.assistant import Assistant
 from tests.support.site import Site
 

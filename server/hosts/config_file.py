@@ -13,7 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from indexing.extraction.text import byte_order_mark, decode
 from server.hosts import jsonc, toml
 from server.hosts.catalog import SERVER_NAME, Host
-from server.settings import BadSettings
+from server.options import BadSettings
 from tools.files.editing import disk
 from tools.files.editing.revision import Refused
 

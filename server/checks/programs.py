@@ -14,7 +14,7 @@ from playwright.async_api import Error, async_playwright
 
 from indexing.embeddings import Embedder, ModelError, is_downloaded, model_folder
 from indexing.words import TOKENIZER
-from server.checks import Finding, failed, ok
+from server.checks.findings import Finding, failed, ok
 from tools.files import ripgrep
 from tools.settings import Settings
 from tools.web.browser import discovery

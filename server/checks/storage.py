@@ -15,7 +15,7 @@ from indexing.index.disposable import Damaged
 from indexing.index.role import indexer_since
 from indexing.index.status import read_contents, read_progress
 from indexing.index.walk import Walk
-from server.checks import Finding, failed, note, ok
+from server.checks.findings import Finding, failed, note, ok
 from tools.files.index import scope_of
 from tools.settings import Settings
 

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from server.forgiving import forgive
-from server.healing import heal
+from server.arguments.names import heal
+from server.arguments.values import forgive
 from tools.contract import P, Tool
 from tools.results import Failure
 

@@ -17,9 +17,9 @@ from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from server.chats import RecogniseClients
+from server.lifespan import limit_cleanup, open_dispatcher
+from server.options import BadSettings
 from server.protocol import build_server
-from server.settings import BadSettings
-from server.wiring import limit_cleanup, open_dispatcher
 from tools.settings import Settings
 
 MAX_REQUEST_BYTES = 80 * 2**20

@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 from indexing.embeddings import ModelError, download
-from server.checks import Finding, Verdict, failed, parts
+from server.checks import programs
+from server.checks.findings import Finding, Verdict, failed
 from tools.settings import Settings
 from tools.web.browser import discovery
 
@@ -13,7 +14,7 @@ INSTALL_BROWSER = (sys.executable, "-P", "-m", "playwright", "install", "--no-sh
 
 def get_model(settings: Settings) -> list[Finding]:
     print("Looking for the model", flush=True)
-    if (present := parts.model(settings))[0].verdict is Verdict.OK:
+    if (present := programs.model(settings))[0].verdict is Verdict.OK:
         return present
     print(f"Downloading {settings.model}", flush=True)
     try:
@@ -24,7 +25,7 @@ def get_model(settings: Settings) -> list[Finding]:
             "a mirror), then run this again. Until then, searches go by words alone."
         )
         return [failed("Model", f"it could not be downloaded ({error})", remedy)]
-    return parts.model(settings, "Choose another --model, or leave that option out.")
+    return programs.model(settings, "Choose another --model, or leave that option out.")
 
 
 def get_browser(settings: Settings) -> list[Finding]:
@@ -33,5 +34,5 @@ def get_browser(settings: Settings) -> list[Finding]:
         print("Installing Chromium", flush=True)
         subprocess.run(INSTALL_BROWSER, stdin=subprocess.DEVNULL, check=False)
         if not discovery.find_browser(settings):
-            return [failed("Browser", "Chromium could not be installed", parts.GET_BROWSER)]
-    return parts.browser(settings)
+            return [failed("Browser", "Chromium could not be installed", programs.GET_BROWSER)]
+    return programs.browser(settings)

@@ -9,9 +9,9 @@ import anyio
 import psutil
 from mcp.server.stdio import stdio_server
 
-from server.draining import draining
+from server.lifespan import limit_cleanup, open_dispatcher
 from server.protocol import build_server
-from server.wiring import limit_cleanup, open_dispatcher
+from server.transports.pending_replies import draining
 from tools.settings import Settings
 
 _PARENT_CHECK_SECONDS = 1.0

@@ -62,7 +62,7 @@ def test_nothing_outlives_the_host(ending, flags, root):
 
 
 def test_start_up_loads_no_heavy_library():
-    program = "import sys, server.cli, server.stdio; print(*sys.modules)"
+    program = "import sys, server.cli, server.transports.stdio; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", program], text=True).split()
     assert "mcp" in loaded
     heavy = {"numpy", "onnxruntime", "playwright", "lxml", "selectolax", "pypdfium2", "PIL", "ddgs", "httpx"}

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from server.settings import BadSettings, read_settings
+from server.options import BadSettings, read_settings
 from tests.support.program import run
 
 

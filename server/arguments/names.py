@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from server.forgiving import forgive
+from server.arguments.values import forgive
 from tools.contract import Tool
 
 # These hold for every tool that declares the parameter. `Tool.synonyms` holds for one tool.

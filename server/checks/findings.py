@@ -1,0 +1,34 @@
+"""What `doctor` and `setup` look at. Only `providers` sends anything."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    """It works, or will by itself, but the person may want to act."""
+    FAILED = "FAIL"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    what: str
+    remedy: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.verdict:<5} {self.subject}: {self.what}" + (self.remedy and f"\n      {self.remedy}")
+
+
+def ok(subject: str, what: str) -> Finding:
+    return Finding(Verdict.OK, subject, what)
+
+
+def note(subject: str, what: str, remedy: str) -> Finding:
+    return Finding(Verdict.NOTE, subject, what, remedy)
+
+
+def failed(subject: str, what: str, remedy: str) -> Finding:
+    return Finding(Verdict.FAILED, subject, what, remedy)

@@ -1,0 +1,1 @@
+"""The MCP transports: stdio, Streamable HTTP and SSE."""
