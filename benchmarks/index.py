@@ -22,8 +22,8 @@ import psutil
 from mcp import Client
 
 from benchmarks.harness import ask, fieldglass, newest_child, report, seconds
-from indexing.index.child import lower_priority
 from indexing.index.upkeep import NICENESS
+from indexing.processes.background import lower_priority
 
 SAVES = 10
 IDLE_SECONDS = 10

@@ -26,7 +26,7 @@ from mcp import Client
 
 from benchmarks.harness import PROGRAM, ask, fieldglass, median_ms, report, seconds, stdio_client
 from benchmarks.index import copy_sample
-from indexing.words import query_terms
+from indexing.text.words import query_terms
 from tools.files.ripgrep import program
 
 FILES_SAMPLED = 500

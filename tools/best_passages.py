@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeVar
 import anyio.to_thread
 
 from indexing.document import Document
-from indexing.excerpts import Excerpt
-from indexing.words import MAX_TERMS, Term, query_terms
+from indexing.text.excerpts import Excerpt
+from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.cache import Cache
 from tools.contract import Call
 from tools.model import NoModel, model
@@ -20,8 +20,8 @@ from tools.results import Failure, Listing, NoResults, Record, Result
 from tools.services import Services, shared
 
 if TYPE_CHECKING:
-    from indexing.meaning import Meanings
-    from indexing.ranking import Ranking
+    from indexing.ranking.rank_passages import Ranking
+    from indexing.ranking.similarity import Meanings
 
 PASSAGE_CHARACTERS = 400
 _KEPT_CHARACTERS = 4 * 1024**2
@@ -113,7 +113,7 @@ async def _rank(document: Document, query: str, meanings: Meanings | None, call:
         return terms
 
     def work() -> Ranking:
-        from indexing.ranking import rank
+        from indexing.ranking.rank_passages import rank
 
         return rank(document, query, terms, PASSAGE_CHARACTERS, meanings)
 

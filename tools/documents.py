@@ -8,7 +8,7 @@ import anyio.to_thread
 from indexing.document import Document, Unreadable
 from indexing.extraction import Source, extract, needs_worker
 from indexing.extraction.source import cannot_open
-from indexing.workers import WorkerPool
+from indexing.processes.pool import WorkerPool
 from tools.cache import Cache
 from tools.files.seen import Stamp, stamp
 from tools.results import Failure

@@ -15,7 +15,7 @@ from tools.detached import run_detached
 from tools.services import Services, shared
 
 if TYPE_CHECKING:
-    from indexing.meaning import Meanings
+    from indexing.ranking.similarity import Meanings
 
 RETRY_SECONDS = 900.0
 
@@ -57,7 +57,7 @@ class Model:
         embedder = await self.embedder()
         if isinstance(embedder, NoModel):
             return embedder
-        from indexing.meaning import Meanings
+        from indexing.ranking.similarity import Meanings
 
         self._meanings = self._meanings or Meanings(embedder)
         return self._meanings

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, starmap
 
 from indexing.document import Document
-from indexing.excerpts import Excerpt
+from indexing.text.excerpts import Excerpt
 from tools.outline import short_title
 from tools.paging import line_at
 from tools.results import Listing, Record

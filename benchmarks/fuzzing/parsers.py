@@ -21,8 +21,8 @@ from benchmarks.fuzzing.samples import MARKDOWN, documents
 from indexing.document import Unreadable
 from indexing.extraction import Source, extract
 from indexing.extraction.package import BAD_PART
-from indexing.skipping import Rules
-from indexing.words import TOKENIZER, any_of, query_terms
+from indexing.ignore_rules import Rules
+from indexing.text.words import TOKENIZER, any_of, query_terms
 from server.hosts import jsonc, toml
 from tools.files.editing.matching import Request
 from tools.files.editing.office import edit_package

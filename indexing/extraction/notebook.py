@@ -9,7 +9,7 @@ from indexing.document import Document
 from indexing.extraction.builder import Builder
 from indexing.extraction.source import Source
 from indexing.extraction.text import read_text
-from indexing.fences import fence_for
+from indexing.text.fences import fence_for
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _FENCE_OR_HEADING = re.compile(r"^```.*?(?:^```|\Z)|^(#{1,6}) +([^\n]+)", re.M | re.S)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 
-from indexing.fences import fence_for
 from indexing.html.addresses import Addresses
 from indexing.html.blocks import LINE_BREAK, PLAIN, Run
+from indexing.text.fences import fence_for
 
 _SEAM = 20
 _ENDS_A_FIGURE = re.compile(r"[\s$€£¥][\d.,]*\d%?\Z|\A[\d.,]*\d%?\Z")

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from indexing.document import Heading
-from indexing.fences import fence_for
 from indexing.html.addresses import Addresses
 from indexing.html.blocks import HEADING_LEVELS, Block, Element, Page
 from indexing.html.inline import code_span, escape_line_starts, inline_markdown
 from indexing.html.tables import Table, table_lines
+from indexing.text.fences import fence_for
 
 MAX_INDENT_LEVELS = 12
 """Lists and quotes that nest deeper are written at this level."""

@@ -8,7 +8,7 @@ from indexing.index.entries import Entry
 from indexing.index.prose import precedence
 from indexing.index.reading import read_document, read_plain
 from indexing.index.walk import Found
-from indexing.workers import WorkerPool
+from indexing.processes.pool import WorkerPool
 
 WORKERS = 2
 BATCH_CHARACTERS = 8_000_000

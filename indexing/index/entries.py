@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from indexing.document import Document
 from indexing.index.walk import Found
-from indexing.passages import split_passages
-from indexing.words import searchable, storable
+from indexing.text.passages import split_passages
+from indexing.text.words import searchable, storable
 
 CHUNK_CHARACTERS = 8000
 PHRASE_CHARACTERS = 80

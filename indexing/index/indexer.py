@@ -19,7 +19,7 @@ from indexing.index.scope import Scope
 from indexing.index.status import Progress, read_progress
 from indexing.index.store import Store
 from indexing.index.walk import Found, Walk
-from indexing.workers import WorkerPool
+from indexing.processes.pool import WorkerPool
 
 _LOCK_REPORT_SECONDS = 0.2
 

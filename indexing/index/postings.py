@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from indexing.words import Term, all_of, any_of
+from indexing.text.words import Term, all_of, any_of
 
 CHEAP_ROWS, CHEAP_ROWS_FOR_A_QUESTION = 400, 8000
 """Up to this many are all scored. Any word may be missing from the answer to a question, so it gets more."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from indexing.document import Document
-from indexing.passages import split_passages
+from indexing.text.passages import split_passages
 
 PASSAGE_CHARACTERS = 800
 TITLE_CHARACTERS = 120

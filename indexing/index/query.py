@@ -19,7 +19,7 @@ from indexing.index.showing import Excerpt, excerpt_of
 from indexing.index.spelling import correction
 from indexing.index.vectors.widening import LoadNearness, Widening
 from indexing.index.walk import stamp_of
-from indexing.words import Term
+from indexing.text.words import Term
 
 QUERY_SECONDS = 30
 MAX_CORRECTIONS = 6

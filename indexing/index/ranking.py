@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
-from indexing.folding import fold
 from indexing.index.candidates import Bm25, Candidate, Search, at_paths, bm25_of, chunks_of, ranked, unranked
 from indexing.index.postings import MOST_KEYWORDS, Postings, Tier, any_between, matching_chunks
-from indexing.spotting import spells_exactly
-from indexing.words import Term, words_of
+from indexing.text.folding import fold
+from indexing.text.snippets import spells_exactly
+from indexing.text.words import Term, words_of
 
 if TYPE_CHECKING:
     from indexing.index.vectors.nearness import Neighbour

@@ -8,7 +8,7 @@ from indexing.extraction import Source, extract, needs_worker
 from indexing.extraction.text import byte_order_mark, decode, read_text
 from indexing.index.entries import Entry
 from indexing.index.walk import IN_THE_CLOUD, Found
-from indexing.workers import WorkerPool
+from indexing.processes.pool import WorkerPool
 
 _SAMPLE_BYTES = 4096
 _OPEN_ONCE_BYTES = 128 * 1024

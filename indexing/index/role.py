@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from indexing.index.child import Child
 from indexing.index.scope import Scope
+from indexing.processes.background import Child
 
 TAKE_OVER_SECONDS = 1.0
 LONGEST_RETRY_SECONDS = 60.0

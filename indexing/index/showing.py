@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from indexing.index.candidates import chunks_of
 from indexing.index.ranking import Match
-from indexing.passages import Passage, passage_around
-from indexing.spotting import best_passage, spells_exactly
-from indexing.stems import stem
-from indexing.words import Term, telling_words
+from indexing.text.passages import Passage, passage_around
+from indexing.text.snippets import best_passage, spells_exactly
+from indexing.text.stems import stem
+from indexing.text.words import Term, telling_words
 
 PASSAGE_CHARACTERS = 240
 _ENOUGH_WORDS = 0.6

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rapidfuzz.distance import OSA
 
-from indexing.folding import fold
-from indexing.words import Term, searchable, words_of
+from indexing.text.folding import fold
+from indexing.text.words import Term, searchable, words_of
 
 SHORTEST, TWO_SLIPS_FROM, LONGEST = 4, 8, 32
 _STEMS_TRIED = 8

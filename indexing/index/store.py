@@ -14,7 +14,7 @@ from indexing.index.database import within
 from indexing.index.entries import Entry
 from indexing.index.prose import precedence
 from indexing.index.walk import Found, stamp_of
-from indexing.words import searchable, searchable_name, storable
+from indexing.text.words import searchable, searchable_name, storable
 
 ROWS_AT_ONCE = 250
 """SQLite copies the values of a statement, and keeps them while the statement is cached."""

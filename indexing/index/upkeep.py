@@ -9,7 +9,6 @@ from contextlib import closing
 from pathlib import Path
 
 from indexing.index.backlog import Backlog
-from indexing.index.child import serve
 from indexing.index.database import database_file
 from indexing.index.disposable import Damaged
 from indexing.index.indexer import open_indexer
@@ -17,6 +16,7 @@ from indexing.index.pacing import Pacer
 from indexing.index.scope import Scope
 from indexing.index.status import read_progress
 from indexing.index.watching import Watcher, start_watcher
+from indexing.processes.background import serve
 
 RECONCILE_SECONDS = 3600.0
 UNWATCHED_SECONDS = 30.0

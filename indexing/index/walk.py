@@ -8,8 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from indexing.ignore_rules import (
+    DEPENDENCY_MARKERS,
+    Rules,
+    Skip,
+    holds_dependencies,
+    is_junction,
+    is_placeholder,
+)
 from indexing.index.scope import Scope
-from indexing.skipping import DEPENDENCY_MARKERS, Rules, Skip, holds_dependencies, is_junction, is_placeholder
 
 IN_THE_CLOUD = "It is stored in the cloud only, and was not downloaded."
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from indexing.skipping import DEPENDENCY_MARKERS, IGNORE_FILE
+from indexing.ignore_rules import DEPENDENCY_MARKERS, IGNORE_FILE
 
 GATHER_SECONDS = 0.15
 _STEP_MILLISECONDS = 200

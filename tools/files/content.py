@@ -8,7 +8,7 @@ import anyio.to_thread
 from indexing.index.candidates import Search
 from indexing.index.database import STORAGE_ERRORS
 from indexing.index.query import Hit, Window, find
-from indexing.words import MAX_TERMS, Term, query_terms
+from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.contract import Call
 from tools.files.index import index_scope, read_state, settled_state
 from tools.files.meanings import file_meanings, unembedded_notes

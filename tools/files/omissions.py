@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from enum import StrEnum
 from textwrap import shorten
 
-from indexing.skipping import Skip
+from indexing.ignore_rules import Skip
 
 _EXAMPLES = 2
 _NAME_CHARACTERS = 50

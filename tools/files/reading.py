@@ -9,7 +9,7 @@ from indexing.document import Document, Unreadable
 from indexing.extraction import MAX_DOCUMENT_BYTES, Source, has_text_source, needs_worker
 from indexing.extraction.source import cannot_open
 from indexing.extraction.text import PlainText, read_text
-from indexing.headings import markdown_headings
+from indexing.text.markdown import markdown_headings
 from tools.contract import Call
 from tools.detached import run_detached
 from tools.documents import load_file

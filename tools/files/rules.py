@@ -4,8 +4,8 @@ import functools
 import os
 from pathlib import Path
 
+from indexing.ignore_rules import IGNORE_FILE, Rules
 from indexing.index.walk import stamp_of
-from indexing.skipping import IGNORE_FILE, Rules
 
 _KEPT = 1024
 _ANY_NAME = "\x01"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from indexing.words import Term
+from indexing.text.words import Term
 from tools.best_passages import PASSAGE_CHARACTERS
 from tools.files.large_text import Block
 

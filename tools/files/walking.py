@@ -11,7 +11,7 @@ from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 
-from indexing.skipping import IGNORE_FILE, Rules, Skip, holds_dependencies, is_junction, is_placeholder
+from indexing.ignore_rules import IGNORE_FILE, Rules, Skip, holds_dependencies, is_junction, is_placeholder
 from tools.detached import run_detached
 from tools.files.omissions import Omission, Omissions
 from tools.files.rules import rules_at, rules_for_named, rules_inside

@@ -7,7 +7,7 @@ from dataclasses import replace
 import anyio
 
 from indexing.document import Document
-from indexing.passages import split_passages
+from indexing.text.passages import split_passages
 from tools.best_passages import rank_passages
 from tools.contract import Call
 from tools.render import CUT_NOTE, render

@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 import httpx
 
-from indexing.headings import markdown_headings
+from indexing.text.markdown import markdown_headings
 from tools.contract import Call
 from tools.detached import run_detached
 from tools.results import Failure

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from indexing.document import Document, Heading
-from indexing.excerpts import LINK_ADDRESS
+from indexing.text.excerpts import LINK_ADDRESS
 from tools.results import Listing, Record
 
 _LINE = re.compile(r".+")

@@ -5,8 +5,8 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from indexing.document import Document
-from indexing.excerpts import LINK_ADDRESS
 from indexing.extraction import Source
+from indexing.text.excerpts import LINK_ADDRESS
 from tools.results import Failure, Record
 from tools.web.client import Response
 from tools.web.statuses import LOGIN_ADVICE, status_failure

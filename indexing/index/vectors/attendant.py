@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from indexing.index.child import Child
 from indexing.index.database import STORAGE_ERRORS
 from indexing.index.vectors.database import VectorScope, is_current, last_finished
+from indexing.processes.background import Child
 
 CHECK_SECONDS = 1.0
 LONGEST_RETRY_SECONDS = 600.0

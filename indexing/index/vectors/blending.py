@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from indexing.fusion import Scores, standard_scores, weigh
 from indexing.index.prose import precedence
 from indexing.index.ranking import Match
 from indexing.index.vectors.feedback import LEADERS, resemblance
 from indexing.index.vectors.nearness import Neighbour
 from indexing.index.vectors.wording import Wording
+from indexing.ranking.fusion import Scores, standard_scores, weigh
 
 WORD_SHARE = 0.5
 TRUSTED_COVERAGE = 0.7

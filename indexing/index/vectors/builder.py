@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from indexing.embeddings import MOST_THREADS, Embedder, ModelError
-from indexing.index.child import serve
 from indexing.index.database import STORAGE_ERRORS, reading, within
 from indexing.index.prose import Stretch, precedence, stretches
 from indexing.index.scope import Scope
@@ -18,6 +17,7 @@ from indexing.index.stored import indexed_document
 from indexing.index.vectors.budget import FIRST_PASSAGES, allot
 from indexing.index.vectors.database import VectorScope, is_current, prose_edition
 from indexing.index.vectors.encoding import Encoded, encode
+from indexing.processes.background import serve
 
 NICENESS = 10
 LINGER_SECONDS = 5.0

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from indexing.embeddings import Embedder, unit_length
 from indexing.index.prose import Stretch
-from indexing.passages import Passage, split_passages
-from indexing.stems import stem
-from indexing.words import telling_words
+from indexing.text.passages import Passage, split_passages
+from indexing.text.stems import stem
+from indexing.text.words import telling_words
 
 PART_CHARACTERS = 200
 WORD = np.dtype("<u2")

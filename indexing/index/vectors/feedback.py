@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.embeddings import unit_length
-from indexing.fusion import Scores, standard_scores
 from indexing.index.vectors.nearness import Neighbour
+from indexing.ranking.fusion import Scores, standard_scores
 
 LEADERS = 10
 _CENTRING = 0.8

@@ -15,8 +15,8 @@ from indexing.index.disposable import UNEXPECTED
 from indexing.index.vectors.database import VectorScope
 from indexing.index.vectors.encoding import WORD, nearest_part
 from indexing.index.vectors.table import Filed, Scored, empty_table
-from indexing.passages import Passage
-from indexing.words import Term
+from indexing.text.passages import Passage
+from indexing.text.words import Term
 
 NEAREST_FILES = 40
 _WORDED_PASSAGES = 2

@@ -14,7 +14,7 @@ from indexing.index.postings import MOST_KEYWORDS, PLENTY, Postings
 from indexing.index.prose import precedence
 from indexing.index.ranking import POOL, Match, Ranking
 from indexing.index.vectors.wording import is_question, wording_of
-from indexing.words import Term
+from indexing.text.words import Term
 
 if TYPE_CHECKING:
     from indexing.index.vectors.nearness import Nearness

@@ -4,7 +4,7 @@ import enum
 import re
 from collections.abc import Callable, Sequence
 
-from indexing.words import Term
+from indexing.text.words import Term
 
 _QUESTION = re.compile(
     r"^\W*(?:how|what|why|when|where|who|can|could|do|does|is|are|should)\b", re.IGNORECASE

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexing import skipping
+from indexing import ignore_rules
 from indexing.index import backlog, walk
 from indexing.index.indexer import catch_up, open_indexer
 from indexing.index.status import read_contents
@@ -32,7 +32,7 @@ async def test_a_placeholder_is_not_opened_and_keeps_its_earlier_text(
     monkeypatch.setattr(
         walk,
         "is_placeholder",
-        lambda real: real.st_size == 7 and skipping.is_placeholder(SimpleNamespace(**flag)),
+        lambda real: real.st_size == 7 and ignore_rules.is_placeholder(SimpleNamespace(**flag)),
     )
     catch_up(scope)
     assert dict(read_contents(scope).problems) == dict.fromkeys([evicted, never_here], walk.IN_THE_CLOUD)
@@ -47,7 +47,7 @@ async def test_a_placeholder_is_not_opened_and_keeps_its_earlier_text(
             reply = await assistant.call("search_files", query='"pelican"')
             assert reply.records == []
             assert "still scanning" in reply.text
-    monkeypatch.setattr(walk, "is_placeholder", skipping.is_placeholder)
+    monkeypatch.setattr(walk, "is_placeholder", ignore_rules.is_placeholder)
     async with connect() as assistant:
         await until_ready(assistant)
         assert await found(assistant, "pelican") == {evicted, never_here}

@@ -4,7 +4,7 @@ import functools
 import sqlite3
 import threading
 
-from indexing.words import TOKENIZER
+from indexing.text.words import TOKENIZER
 
 _turn = threading.Lock()
 

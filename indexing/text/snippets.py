@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from indexing.folding import fold, fold_in_place
-from indexing.passages import Passage, passage_around
-from indexing.stems import root, stem
-from indexing.words import Term
+from indexing.text.folding import fold, fold_in_place
+from indexing.text.passages import Passage, passage_around
+from indexing.text.stems import root, stem
+from indexing.text.words import Term
 
 SPOTS_PER_TERM, SPOTS_OF_A_LONE_TERM = 40, 4
 _REST_OF_WORD = r"[^\0-/:-`{-\x7f]*"

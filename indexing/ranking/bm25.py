@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from indexing.words import TOKENIZER, Term, all_of, any_of, searchable
+from indexing.text.words import TOKENIZER, Term, all_of, any_of, searchable
 
 _FEW = 3
 _RARE_SHARE = 0.05

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexing.document import Document
-from indexing.excerpts import cut_excerpts
+from indexing.text.excerpts import cut_excerpts
 
 ADDRESS = "(https://example.com/a_(b)?c=d)"
 PIECES = [

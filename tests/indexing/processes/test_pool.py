@@ -9,14 +9,14 @@ import psutil
 import pytest
 
 from indexing.document import Unreadable
-from indexing.workers import WorkerPool
+from indexing.processes.pool import WorkerPool
 from tests.support.documents import write_pdf
 
 HOLD_MEMORY = "import time; held = b'x' * 300_000_000; time.sleep(60)"
 NOISY_READER = """
 import os, subprocess, sys
 
-if "indexing.workers" in sys.orig_argv:
+if "indexing.processes.pool" in sys.orig_argv:
     from indexing.document import Document
     from indexing.extraction import pdf
 
@@ -101,7 +101,7 @@ async def test_what_a_reader_prints_stays_off_the_protocol(spawn, root, noisy_re
 
 async def test_a_busy_worker_ends_when_its_parent_is_killed():
     job = "import os, sys, time; print(os.getpid(), file=sys.stderr, flush=True); time.sleep(60)"
-    program = f"from indexing.workers import WorkerPool; WorkerPool(1).run(exec, {job!r})"
+    program = f"from indexing.processes.pool import WorkerPool; WorkerPool(1).run(exec, {job!r})"
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as parent:
         pid = int(parent.stderr.readline())
         parent.kill()

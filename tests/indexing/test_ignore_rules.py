@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from indexing.ignore_rules import Rules
 from indexing.index.walk import Walk
-from indexing.skipping import Rules
 from server.options import read_settings
 from tools.files.index import scope_of
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from indexing.document import Document
-from indexing.excerpts import Excerpt, cut_excerpts
-from indexing.fusion import fuse, standard_scores
-from indexing.meaning import Likeness, Meanings
-from indexing.word_scores import is_literal, word_scores
-from indexing.words import Term
+from indexing.ranking.bm25 import is_literal, word_scores
+from indexing.ranking.fusion import fuse, standard_scores
+from indexing.ranking.similarity import Likeness, Meanings
+from indexing.text.excerpts import Excerpt, cut_excerpts
+from indexing.text.words import Term
 
 COMPARED_PASSAGES = 200
 COMPARING_SECONDS = 20.0

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from indexing.document import Document, Heading
-from indexing.passages import Passage, split_passages
+from indexing.text.passages import Passage, split_passages
 
 LINK_ADDRESS = re.compile(r"(?<=\])\((?:https?|mailto|tel):(?:[^\s()]|\([^\s()]*\))*\)")
 _TABLE = re.compile(r"^(\|.*)\n\|[-:| ]+\r?$(?:\n\|.*)*", re.MULTILINE)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexing.passages import split_passages
-from indexing.spotting import best_passage
-from indexing.word_scores import word_scores
-from indexing.words import TOKENIZER, query_terms, searchable_name
+from indexing.ranking.bm25 import word_scores
+from indexing.text.passages import split_passages
+from indexing.text.snippets import best_passage
+from indexing.text.words import TOKENIZER, query_terms, searchable_name
 
 SYNTAX = ['"', "'", "*", "^", ":", "(", ")", "{", "/", "+", "-", ",", " ", "\0", "\ud800", "\n", ". "]
 WORDS = [

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from indexing.folding import SYLLABLES, UNSPACED_LETTERS, fold
+from indexing.text.folding import SYLLABLES, UNSPACED_LETTERS, fold
 
 TOKENIZER = "porter ascii"
 MAX_TERMS = 64

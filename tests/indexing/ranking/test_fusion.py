@@ -1,6 +1,6 @@
 import math
 
-from indexing.fusion import fuse
+from indexing.ranking.fusion import fuse
 
 
 def test_good_on_both_scales_beats_best_on_one():

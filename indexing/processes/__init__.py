@@ -1,0 +1,1 @@
+"""Child processes: the worker pool for risky parsers, and low-priority background jobs."""

@@ -1,0 +1,1 @@
+"""Passage ranking within one document, by BM25 and by vectors."""

@@ -1,0 +1,1 @@
+"""Text processing that files and pages share: words, stems, passages, Markdown and URLs."""
