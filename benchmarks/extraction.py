@@ -19,8 +19,8 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.harness import report
-from indexing.extraction import Source
-from indexing.html import read_html
+from indexing.extraction.html.html_reader import read_html
+from indexing.extraction.source import Source
 from training.pages import LabelledPage, fold_model_file, labelled_pages, word_f1, words
 
 PEER = """

@@ -23,8 +23,8 @@ import anyio
 from mcp import Client
 
 from benchmarks.harness import ask, fieldglass, median_ms, report
-from indexing.extraction import Source
-from indexing.html import read_html
+from indexing.extraction.html.html_reader import read_html
+from indexing.extraction.source import Source
 from tests.support.site import Site
 
 QUESTIONS = Path(__file__).with_name("data") / "passage_questions.jsonl"

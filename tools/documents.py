@@ -6,8 +6,8 @@ from pathlib import Path
 import anyio.to_thread
 
 from indexing.document import Document, Unreadable
-from indexing.extraction import Source, extract, needs_worker
-from indexing.extraction.source import cannot_open
+from indexing.extraction.extract import extract, needs_worker
+from indexing.extraction.source import Source, cannot_open
 from indexing.processes.pool import WorkerPool
 from tools.cache import Cache
 from tools.files.seen import Stamp, stamp

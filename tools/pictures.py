@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from indexing.document import Unreadable
-from indexing.extraction import Source
+from indexing.extraction.source import Source
 from tools.contract import Call
 from tools.documents import worker_pool
 from tools.results import Failure, Listing, Picture, Record

@@ -7,7 +7,7 @@ from typing import cast
 from PIL import Image, ImageOps, ImageStat
 
 from indexing.document import Unreadable
-from indexing.extraction import Source
+from indexing.extraction.source import Source
 
 LONGEST_SIDE = 1568
 MAX_BYTES = 500_000

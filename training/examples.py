@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexing.html.blocks import cut_into_blocks
-from indexing.html.classifier.features import Description, describe
-from indexing.html.classifier.tree import Numbers
-from indexing.html.metadata import read_metadata
-from indexing.html.parsing import parse
+from indexing.extraction.html.blocks import cut_into_blocks
+from indexing.extraction.html.main_content.classifier.features import Description, describe
+from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.metadata import read_metadata
+from indexing.extraction.html.parsing import parse
 from training.labels import label
 from training.pages import LabelledPage, words
 

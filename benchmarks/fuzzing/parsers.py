@@ -19,8 +19,9 @@ from tomlkit.exceptions import TOMLKitError
 from benchmarks.fuzzing.mutation import mutate
 from benchmarks.fuzzing.samples import MARKDOWN, documents
 from indexing.document import Unreadable
-from indexing.extraction import Source, extract
-from indexing.extraction.package import BAD_PART
+from indexing.extraction.extract import extract
+from indexing.extraction.office.package import BAD_PART
+from indexing.extraction.source import Source
 from indexing.ignore_rules import Rules
 from indexing.text.words import TOKENIZER, any_of, query_terms
 from server.hosts import jsonc, toml

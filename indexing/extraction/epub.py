@@ -4,9 +4,9 @@ import re
 
 from indexing.document import Document, Unreadable
 from indexing.extraction.builder import Builder, damage_note
-from indexing.extraction.package import BAD_PART, Package, beside
+from indexing.extraction.office.package import BAD_PART, Package, beside
+from indexing.extraction.plain_text import decode
 from indexing.extraction.saved_page import read_markup
-from indexing.extraction.text import decode
 
 _ENCRYPTION = r"meta-inf/encryption\.xml"
 _EMPTY_ELEMENT = re.compile(r"<(title|script|style|textarea|iframe|a)\b([^<>]*)/>")

@@ -7,9 +7,9 @@ from lxml import etree
 
 from indexing.document import Document
 from indexing.extraction.builder import Builder, one_line
+from indexing.extraction.html.html_reader import read_html
+from indexing.extraction.html.links import absolute_address
 from indexing.extraction.source import Source
-from indexing.html import read_html
-from indexing.html.addresses import absolute_address
 
 MAX_ENTRIES = 5000
 

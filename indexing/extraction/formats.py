@@ -76,11 +76,11 @@ def _is_notebook(source: Source, _: bytes) -> bool:
 
 
 FORMATS = (
-    Format("a PDF", _is_pdf, "indexing.extraction.pdf:read_pdf"),
-    Format("an Office file or ZIP archive", _is_zip, "indexing.extraction.package:read_package"),
+    Format("a PDF", _is_pdf, "indexing.extraction.pdf.pdf_reader:read_pdf"),
+    Format("an Office file or ZIP archive", _is_zip, "indexing.extraction.office.package:read_package"),
     Format("a feed", _is_feed, "indexing.extraction.feed:read_feed"),
-    Format("a web page", _is_web_page, "indexing.html:read_html"),
-    Format("an old Office file", _is_compound, "indexing.extraction.compound:refuse_compound"),
+    Format("a web page", _is_web_page, "indexing.extraction.html.html_reader:read_html"),
+    Format("an old Office file", _is_compound, "indexing.extraction.office.old_binary:refuse_compound"),
     Format("a web page", _is_saved_page, "indexing.extraction.saved_page:read_saved_page", True),
     Format("an e-mail", _is_mail, "indexing.extraction.mail:read_mail", True),
     Format("a notebook", _is_notebook, "indexing.extraction.notebook:read_notebook", True),
@@ -88,11 +88,11 @@ FORMATS = (
 
 # Formats inside a ZIP archive: the name of the main part, and a function of a `Package` and that name.
 PACKAGES = {
-    r"word/document\d*\.xml": "indexing.extraction.docx:read_docx",
-    r"ppt/presentation\.xml": "indexing.extraction.pptx:read_pptx",
-    r"xl/workbook\.xml": "indexing.extraction.xlsx:read_xlsx",
+    r"word/document\d*\.xml": "indexing.extraction.office.docx:read_docx",
+    r"ppt/presentation\.xml": "indexing.extraction.office.pptx:read_pptx",
+    r"xl/workbook\.xml": "indexing.extraction.office.xlsx:read_xlsx",
     r"meta-inf/container\.xml": "indexing.extraction.epub:read_epub",
-    r"content\.xml|encrypted-package": "indexing.extraction.opendocument:read_opendocument",
+    r"content\.xml|encrypted-package": "indexing.extraction.office.opendocument:read_opendocument",
 }
 
 

@@ -12,9 +12,9 @@ from typing import cast
 
 from indexing.document import Document
 from indexing.extraction.builder import Builder, one_line
+from indexing.extraction.plain_text import byte_order_mark, decode, read_text
 from indexing.extraction.saved_page import read_markup
 from indexing.extraction.source import Source
-from indexing.extraction.text import byte_order_mark, decode, read_text
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")

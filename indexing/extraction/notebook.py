@@ -7,8 +7,8 @@ from typing import Any
 
 from indexing.document import Document
 from indexing.extraction.builder import Builder
+from indexing.extraction.plain_text import read_text
 from indexing.extraction.source import Source
-from indexing.extraction.text import read_text
 from indexing.text.fences import fence_for
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")

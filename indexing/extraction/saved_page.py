@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from indexing.document import Document
+from indexing.extraction.html.html_reader import read_html
 from indexing.extraction.source import Source
-from indexing.html import read_html
 
 
 def read_saved_page(source: Source) -> Document:

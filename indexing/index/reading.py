@@ -4,8 +4,9 @@ import logging
 from pathlib import Path
 
 from indexing.document import Unreadable
-from indexing.extraction import Source, extract, needs_worker
-from indexing.extraction.text import byte_order_mark, decode, read_text
+from indexing.extraction.extract import extract, needs_worker
+from indexing.extraction.plain_text import byte_order_mark, decode, read_text
+from indexing.extraction.source import Source
 from indexing.index.entries import Entry
 from indexing.index.walk import IN_THE_CLOUD, Found
 from indexing.processes.pool import WorkerPool

@@ -7,7 +7,8 @@ import pptx
 from pptx.util import Inches
 from reportlab.pdfgen.canvas import Canvas
 
-from indexing.extraction import Source, extract
+from indexing.extraction.extract import extract
+from indexing.extraction.source import Source
 
 
 def write_pdf(path, pages, **options):

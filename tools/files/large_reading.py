@@ -10,9 +10,9 @@ from pathlib import Path
 import anyio
 
 from indexing.document import Document
-from indexing.extraction import Source
+from indexing.extraction.plain_text import encoding_remarks
 from indexing.extraction.refusals import unknown_format
-from indexing.extraction.text import encoding_remarks
+from indexing.extraction.source import Source
 from tools.best_passages import PASSAGE_CHARACTERS, list_passages, rank_passages, terms_of
 from tools.cache import Cache
 from tools.contract import Call

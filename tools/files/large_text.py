@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexing.extraction.text import byte_order_mark, decode
+from indexing.extraction.plain_text import byte_order_mark, decode
 from tools.paging import after_lines
 
 BLOCK_BYTES = 256 * 1024

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from indexing.document import Document, Unreadable
-from indexing.extraction import MAX_DOCUMENT_BYTES, Source, has_text_source, needs_worker
-from indexing.extraction.source import cannot_open
-from indexing.extraction.text import PlainText, read_text
+from indexing.extraction.extract import has_text_source, needs_worker
+from indexing.extraction.plain_text import PlainText, read_text
+from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source, cannot_open
 from indexing.text.markdown import markdown_headings
 from tools.contract import Call
 from tools.detached import run_detached

@@ -11,7 +11,7 @@ import anyio
 from w3lib.encoding import resolve_encoding
 
 from indexing.document import Document
-from indexing.extraction import Source
+from indexing.extraction.source import Source
 from tools.documents import extract_document
 from tools.pictures import SIGNATURE_BYTES, is_picture
 from tools.results import Failure

@@ -5,7 +5,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from indexing.document import Document
-from indexing.extraction import Source
+from indexing.extraction.source import Source
 from indexing.text.excerpts import LINK_ADDRESS
 from tools.results import Failure, Record
 from tools.web.client import Response

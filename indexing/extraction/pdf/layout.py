@@ -7,7 +7,7 @@ from typing import TypeAlias
 from indexing.extraction.builder import table
 from indexing.extraction.pdf.bidi import RIGHT_TO_LEFT
 from indexing.extraction.pdf.lines import Cell, Line
-from indexing.extraction.pdf.wrapping import unwrap_cells
+from indexing.extraction.pdf.wrapped_cells import unwrap_cells
 
 Block: TypeAlias = list[Line]
 """Lines that follow each other down the page."""

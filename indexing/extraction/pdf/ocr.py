@@ -10,7 +10,7 @@ from typing import Any
 
 from indexing.extraction.pdf.layout import page_text
 from indexing.extraction.pdf.lines import Cell, Line
-from indexing.extraction.pdf.pdfium import opened
+from indexing.extraction.pdf.pdfium_reader import opened
 
 OCR_SECONDS = 25.0
 """For one file. No page is begun that looks like ending later."""

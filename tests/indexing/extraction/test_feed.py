@@ -1,4 +1,5 @@
-from indexing.extraction import Source, extract
+from indexing.extraction.extract import extract
+from indexing.extraction.source import Source
 
 
 def fetched(markup, encoding="utf-8"):

@@ -1,8 +1,9 @@
 import pytest
 
 from indexing.document import Unreadable
-from indexing.extraction import Source, has_text_source
-from indexing.extraction.package import MAX_UNPACKED_BYTES
+from indexing.extraction.extract import has_text_source
+from indexing.extraction.office.package import MAX_UNPACKED_BYTES
+from indexing.extraction.source import Source
 from tests.support.documents import extracted, write_docx, write_pdf, write_zip
 
 COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)

@@ -18,7 +18,7 @@ import os, subprocess, sys
 
 if "indexing.processes.pool" in sys.orig_argv:
     from indexing.document import Document
-    from indexing.extraction import pdf
+    from indexing.extraction.pdf import pdf_reader
 
     def read_pdf(source):
         print("noise", flush=True)
@@ -26,7 +26,7 @@ if "indexing.processes.pool" in sys.orig_argv:
         subprocess.run([sys.executable, "-c", "import sys; print('noise', sys.stdin.read())"], check=True)
         return Document(f"worker {os.getpid()}", "pdf")
 
-    pdf.read_pdf = read_pdf
+    pdf_reader.read_pdf = read_pdf
 """
 
 

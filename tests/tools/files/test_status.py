@@ -1,4 +1,4 @@
-from indexing.extraction import MAX_DOCUMENT_BYTES
+from indexing.extraction.source import MAX_DOCUMENT_BYTES
 from tests.support.documents import write_pdf
 from tests.support.index import found, until_ready
 

@@ -4,7 +4,8 @@ import zipfile
 from functools import partial
 from io import BytesIO
 
-from indexing.extraction import Source, has_text_source
+from indexing.extraction.extract import has_text_source
+from indexing.extraction.source import Source
 from tools.contract import Call
 from tools.documents import worker_pool
 from tools.files.editing import notebook

@@ -12,7 +12,7 @@ from itertools import accumulate
 
 from lxml import etree
 
-from indexing.extraction.package import BAD_PART, Element, Package, R
+from indexing.extraction.office.package import BAD_PART, Element, Package, R
 from tools.files.editing import office_markup
 from tools.files.editing.likeness import differences, show_change
 from tools.files.editing.matching import Match, Request, find, no_match

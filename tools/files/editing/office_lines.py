@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from indexing.extraction.drawing import run_text
-from indexing.extraction.package import Element
+from indexing.extraction.office.drawing import run_text
+from indexing.extraction.office.package import Element
 from tools.files.editing.likeness import TOKEN, differences
 
 _PRESERVE = "{http://www.w3.org/XML/1998/namespace}space"

@@ -14,7 +14,7 @@ import anyio.from_thread
 import anyio.to_thread
 
 from indexing.document import Unreadable
-from indexing.extraction import Source
+from indexing.extraction.source import Source
 from tools.contract import Call
 from tools.files import seen
 from tools.files.editing import disk

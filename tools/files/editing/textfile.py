@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from indexing.extraction import Source, has_text_source, needs_worker
-from indexing.extraction.text import byte_order_mark, decode
+from indexing.extraction.extract import has_text_source, needs_worker
+from indexing.extraction.plain_text import byte_order_mark, decode
+from indexing.extraction.source import Source
 from tools.files.editing.revision import Refused
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from indexing.extraction import MAX_DOCUMENT_BYTES
-from indexing.extraction.text import byte_order_mark
+from indexing.extraction.plain_text import byte_order_mark
+from indexing.extraction.source import MAX_DOCUMENT_BYTES
 from tools.contract import Call
 from tools.documents import worker_pool
 from tools.files.editing import disk

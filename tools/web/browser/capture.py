@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from playwright.async_api import FloatRect
 
 from indexing.document import Document
-from indexing.extraction import Source
+from indexing.extraction.source import Source
 from tools.contract import Call
 from tools.documents import extract_document
 from tools.results import Failure

@@ -1,0 +1,247 @@
+"""Cuts a parsed page into blocks of text that remember where in the tree they stand."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from indexing.extraction.html.parsing import MAX_NESTING, too_deep
+
+Attributes = dict[str, str | None]
+Kind = Literal["heading", "paragraph", "item", "cell", "code", "quote"]
+
+LINE_BREAK = "\0"
+"""Stands for <br> in a run. The parser lets no NUL through, and it outlasts the folding of white space."""
+
+HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(HEADING_LEVELS, "heading"),
+    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), "code"),
+    "li": "item",
+    "td": "cell",
+    "th": "cell",
+    "blockquote": "quote",
+}
+_BLOCK_TAGS = {
+    *_KINDS,
+    *("address", "article", "aside", "body", "caption", "center", "dd", "details", "dialog", "div", "dl"),
+    *("dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "main"),
+    *("menu", "nav", "noscript", "ol", "p", "section", "summary", "table", "tbody", "tfoot", "thead", "tr"),
+    "ul",
+}
+_TEXTLESS_TAGS = {
+    *("-comment", "audio", "canvas", "datalist", "head", "iframe", "link", "meta", "noembed", "noframes"),
+    *("path", "rp", "script", "select", "source", "style", "svg", "template", "title", "video"),
+    *("annotation", "annotation-xml"),
+}
+_MARKS = {"code": "`", "kbd": "`", "samp": "`", "tt": "`", "del": "~~", "s": "~~", "strike": "~~", "sup": "^"}
+_SPACED_TAGS = {"button", "label", "input", "textarea", "rt"}
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_STREAMED_ID = re.compile(r"S:[0-9a-f]+")
+
+
+class Style(NamedTuple):
+    href: str | None = None
+    mark: str = ""
+
+
+PLAIN = Style()
+Run = tuple[str, Style]
+Inline = tuple[str, Attributes]
+MAX_WRAPPERS = 3
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    """A block-level element. It holds `blocks[start:end]`."""
+
+    node: LexborNode
+    tag: str
+    attributes: Attributes
+    parent: "Element | None"
+    depth: int
+    hidden: bool
+    structure: "Element | None"
+    """The nearest heading, list item, cell, code block or quote: this element or an ancestor."""
+    start: int
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    index: int
+    element: Element
+    kind: Kind
+    text: str
+    """Plain, with white space folded except in code."""
+    runs: list[Run]
+    link_length: int
+    wrappers: list[Inline]
+    """The innermost inline elements around its first text."""
+    pictures: int
+    """In the block, or between it and the one before."""
+
+    @property
+    def is_link(self) -> bool:
+        """For the most part."""
+        return 2 * self.link_length >= len(self.text)
+
+
+@dataclass(slots=True)
+class Page:
+    blocks: list[Block] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)
+    """In document order, so a parent comes before its children."""
+    anchors: dict[str, int] = field(default_factory=dict)
+    """From an id or anchor name to the index of the block that holds or follows it."""
+
+    @property
+    def top(self) -> int | None:
+        """The index of the first top heading's block."""
+        return next((it.start for it in self.elements if it.tag == "h1" and it.start < it.end), None)
+
+
+def cut_into_blocks(root: LexborNode) -> Page:
+    return _Walk(root).run()
+
+
+def _is_hidden(attributes: Attributes) -> bool:
+    if "hidden" in attributes:
+        # React streams finished parts of a page as hidden elements, which a one-line script then shows.
+        return attributes["hidden"] != "until-found" and not _STREAMED_ID.fullmatch(
+            attributes.get("id") or ""
+        )
+    style = attributes.get("style")
+    return bool(style and _HIDING_STYLE.search(style))
+
+
+class _Walk:
+    def __init__(self, root: LexborNode) -> None:
+        self.element = Element(root, "html", {}, None, 0, False, None, 0)
+        self.page = Page(elements=[self.element])
+        self.runs: list[Run] = []
+        self.style = PLAIN
+        self.in_code = False
+        self.open_inline: list[Inline] = []
+        self.wrappers: list[Inline] = []
+        self.pictures = 0
+
+    def run(self) -> Page:
+        runs, node = self.runs, self.element.node.first_child
+        stack: list[tuple[LexborNode, Style, bool]] = []
+        while node is not None or stack:
+            if node is None:
+                node, self.style, is_block = stack.pop()
+                if is_block:
+                    self._close()
+                else:
+                    self.open_inline.pop()
+            elif (tag := node.tag or "") == "-text":
+                text = node.text_content or ""
+                if runs or self.in_code or not text.isspace():
+                    if not runs:
+                        self.wrappers = self.open_inline[-MAX_WRAPPERS:]
+                    runs.append((text, self.style))
+            elif tag not in _TEXTLESS_TAGS:
+                outer_style = self.style
+                attributes = node.attributes
+                opened_block = self._enter(node, tag, attributes)
+                if opened_block is not None:
+                    if len(stack) > MAX_NESTING:
+                        raise too_deep()
+                    if not opened_block:
+                        self.open_inline.append((tag, attributes))
+                    stack.append((node, outer_style, opened_block))
+                    node = node.first_child
+                    continue
+            node = node.next
+        self._close()
+        return self.page
+
+    def _enter(self, node: LexborNode, tag: str, attributes: Attributes) -> bool | None:
+        """Whether the element opened a block, or None where its children are not to be read."""
+        hidden = False
+        if attributes:
+            if anchor := attributes.get("id"):
+                self._anchor(anchor, tag)
+            hidden = ("hidden" in attributes or "style" in attributes) and _is_hidden(attributes)
+        if self.in_code:
+            return self._enter_in_code(tag, hidden)
+        if tag in _BLOCK_TAGS or (hidden and "-" in tag):
+            self._open(node, tag, attributes, hidden or tag == "noscript")
+            return True
+        if tag == "math" and (formula := attributes.get("alttext")):
+            self.runs.append((formula, self.style))
+            return None
+        if hidden:
+            return None
+        self._enter_inline(tag, attributes)
+        return False
+
+    def _anchor(self, name: str, tag: str) -> None:
+        if tag in _BLOCK_TAGS and self.runs and not self.in_code:
+            self._flush()
+        self.page.anchors.setdefault(name, len(self.page.blocks))
+
+    def _enter_in_code(self, tag: str, hidden: bool) -> Literal[False] | None:
+        if hidden or tag == "button":
+            return None
+        if tag == "br" or (tag in ("div", "p", "li", "tr") and self.runs and self.runs[-1][0][-1:] != "\n"):
+            self.runs.append(("\n", PLAIN))
+        return False
+
+    def _enter_inline(self, tag: str, attributes: Attributes) -> None:
+        if tag == "a":
+            if name := attributes.get("name"):
+                self._anchor(name, tag)
+            self.style = Style(attributes.get("href"), self.style.mark)
+        elif tag == "br":
+            self.runs.append((LINE_BREAK, self.style))
+        elif tag in _MARKS:
+            if self.style.mark != "`":
+                self.style = Style(self.style.href, _MARKS[tag])
+        elif tag == "img":
+            self.pictures += 1
+            # In a table, a picture is often the value: a tick, a flag, a rating.
+            structure = self.element.structure
+            if structure and _KINDS[structure.tag] == "cell" and (alt := attributes.get("alt")):
+                self.runs.append((f" {alt} ", self.style))
+        elif tag in _SPACED_TAGS and self.runs:
+            self.runs.append((" ", self.style))
+
+    def _open(self, node: LexborNode, tag: str, attributes: Attributes, hidden: bool) -> None:
+        if self.runs:
+            self._flush()
+        parent = self.element
+        hidden = parent.hidden or (hidden and tag != "body")
+        element = self.element = Element(
+            node, tag, attributes, parent, parent.depth + 1, hidden, parent.structure, len(self.page.blocks)
+        )
+        self.page.elements.append(element)
+        if tag in _KINDS:
+            element.structure = element
+            self.in_code = _KINDS[tag] == "code"
+
+    def _close(self) -> None:
+        if self.runs:
+            self._flush()
+        self.in_code = False
+        self.element.end = len(self.page.blocks)
+        self.element = self.element.parent or self.element
+
+    def _flush(self) -> None:
+        runs, blocks = self.runs.copy(), self.page.blocks
+        self.runs.clear()
+        raw = "".join([text for text, _ in runs])
+        text = " ".join(raw.replace(LINE_BREAK, " ").split())
+        if not text.strip("\u200b\ufeff"):
+            return
+        structure = self.element.structure
+        kind = _KINDS[structure.tag] if structure else "paragraph"
+        linked = min(len(text), sum([len(text.strip()) for text, style in runs if style.href is not None]))
+        text = raw if self.in_code else text
+        blocks.append(
+            Block(len(blocks), self.element, kind, text, runs, linked, self.wrappers, self.pictures)
+        )
+        self.wrappers, self.pictures = [], 0

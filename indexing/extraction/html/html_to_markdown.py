@@ -1,0 +1,171 @@
+"""Writes chosen blocks as Markdown, and records where headings and anchors land."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from indexing.document import Heading
+from indexing.extraction.html.blocks import HEADING_LEVELS, Block, Element, Page
+from indexing.extraction.html.inline import code_span, escape_line_starts, inline_markdown
+from indexing.extraction.html.links import Addresses
+from indexing.extraction.html.tables import Table, table_lines
+from indexing.text.fences import fence_for
+
+MAX_INDENT_LEVELS = 12
+"""Lists and quotes that nest deeper are written at this level."""
+
+_LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-source-|brush: ?)([\w+#-]+)")
+_SPHINX_LANGUAGE = re.compile(r"highlight-(?!default|none)([\w+#-]+) notranslate")
+
+
+@dataclass(frozen=True, slots=True)
+class Markdown:
+    text: str
+    headings: tuple[Heading, ...]
+    anchors: dict[str, int]
+
+
+def render(page: Page, tables: list[Table], kept: list[Block], addresses: Addresses) -> Markdown:
+    writer = _Writer(page, kept, addresses)
+    table_at = {index: table for table in tables for index in range(table.start, table.end)}
+    written_table = None
+    for block in kept:
+        table = table_at.get(block.index)
+        if table is None:
+            writer.write_block(block)
+        elif table is not written_table:
+            writer.write_table(written_table := table)
+    return Markdown("".join(writer.parts), tuple(writer.headings), writer.anchors())
+
+
+class _Writer:
+    def __init__(self, page: Page, kept: list[Block], addresses: Addresses) -> None:
+        self.page, self.kept, self.addresses = page, set(kept), addresses
+        self.parts: list[str] = []
+        self.length = 0
+        self.headings: list[Heading] = []
+        self.offsets: dict[int, int] = {}
+        self.numbers = _item_numbers(page)
+        self.indents: dict[Element, str] = {}
+        self.chains: dict[Element | None, tuple[Element, ...]] = {None: ()}
+        self.previous: tuple[Element, ...] = ()
+
+    def write_block(self, block: Block) -> None:
+        structure = block.element.structure
+        if block.kind == "code":
+            self._write(block.index, _fenced(block), block.element)
+        elif not (text := inline_markdown(block.runs, self.addresses)):
+            return
+        elif structure and block.kind == "heading":
+            level = HEADING_LEVELS[structure.tag]
+            self._write(block.index, f"{'#' * level} {' '.join(text.split())}", block.element)
+            self.headings.append(Heading(self.offsets[block.index], level, heading_title(block)))
+        else:
+            self._write(block.index, escape_line_starts(text), block.element)
+
+    def write_table(self, table: Table) -> None:
+        for row, (index, line) in enumerate(table_lines(table, self._cell_text)):
+            self._write(index, line, table.element, continues=row > 0)
+
+    def anchors(self) -> dict[str, int]:
+        """An anchor in something left out leads to what follows it."""
+        written = list(self.offsets)
+        anchors = {}
+        for name, index in self.page.anchors.items():
+            if (position := bisect_left(written, index)) < len(written):
+                anchors[name] = self.offsets[written[position]]
+        return anchors
+
+    def _cell_text(self, cell: Element) -> str:
+        lines = []
+        for block in self.page.blocks[cell.start : cell.end]:
+            if block not in self.kept:
+                continue
+            if block.kind == "code":
+                lines += [code_span(line) for line in block.text.splitlines() if line.strip()]
+            elif text := inline_markdown(block.runs, self.addresses):
+                lines.append(("- " if block.kind == "item" else "") + text.replace("\n", "<br>"))
+        self.addresses.offset += sum(map(len, lines))
+        return "<br>".join(lines)
+
+    def _write(self, index: int, text: str, element: Element, *, continues: bool = False) -> None:
+        chain = self._containers(element.structure)
+        gap = "\n" if continues else self._gap(chain) if self.parts else ""
+        if chain:
+            first = "".join([self._prefix(container) for container in chain])
+            indent = "".join([self.indents[container] for container in chain])
+            text = first + text.replace("\n", "\n" + indent)
+        self.offsets[index] = self.length + len(gap)
+        self.parts += (gap, text)
+        self.length += len(gap) + len(text)
+        self.previous, self.addresses.offset = chain, self.length
+
+    def _gap(self, chain: tuple[Element, ...]) -> str:
+        if not chain or not self.previous:
+            return "\n\n"
+        if (
+            chain[-1].tag == "li"
+            and chain[-1] not in self.indents
+            and chain[0].parent is self.previous[0].parent
+        ):
+            return "\n"
+        shared = "".join([self.indents[container] for container in chain if container in self.previous])
+        return f"\n{shared.rstrip()}\n"
+
+    def _prefix(self, container: Element) -> str:
+        """The marker of a list item the first time, and its indent after that."""
+        if container in self.indents:
+            return self.indents[container]
+        if container.tag == "blockquote":
+            return self.indents.setdefault(container, "> ")
+        marker = f"{self.numbers[container]}. " if container in self.numbers else "- "
+        self.indents[container] = " " * len(marker)
+        return marker
+
+    def _containers(self, structure: Element | None) -> tuple[Element, ...]:
+        """The list items and quotes around a block, outermost first."""
+        unknown = []
+        while structure is not None and structure not in self.chains:
+            unknown.append(structure)
+            structure = structure.parent.structure if structure.parent else None
+        chain = self.chains[structure]
+        for element in reversed(unknown):
+            if element.tag in ("li", "blockquote"):
+                chain = (*chain[: MAX_INDENT_LEVELS - 1], element)
+            self.chains[element] = chain
+        return chain
+
+
+def heading_title(block: Block) -> str:
+    return block.text.removesuffix(" #").strip("¶\u200b ") or block.text
+
+
+def _item_numbers(page: Page) -> dict[Element, int]:
+    numbers: dict[Element, int] = {}
+    following: dict[Element, int] = {}
+    for item in page.elements:
+        if item.tag == "li" and (parent := item.parent) and parent.tag == "ol":
+            expected = following.get(parent) or _number(parent, "start", 1)
+            numbers[item] = _number(item, "value", expected)
+            following[parent] = numbers[item] + 1
+    return numbers
+
+
+def _number(element: Element, attribute: str, default: int) -> int:
+    value = element.attributes.get(attribute) or ""
+    return int(value) if value.isdecimal() and len(value) < 10 else default
+
+
+def _classes(*nodes: LexborNode | None) -> str:
+    return " ".join(node.attributes.get("class") or "" for node in nodes if node and node.is_element_node)
+
+
+def _fenced(block: Block) -> str:
+    node, wrapper = block.element.node, block.element.node.parent
+    language = _LANGUAGE.search(_classes(node.first_child, node, wrapper))
+    language = language or _SPHINX_LANGUAGE.match(_classes(wrapper.parent if wrapper else None))
+    fence = fence_for(block.text, 3)
+    code = block.text.removesuffix("\n")
+    return f"{fence}{language[1] if language else ''}\n{code}\n{fence}"

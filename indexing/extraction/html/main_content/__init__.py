@@ -1,0 +1,1 @@
+"""Main-content extraction: which blocks of a page are not boilerplate."""

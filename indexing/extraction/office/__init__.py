@@ -1,0 +1,1 @@
+"""Readers of Microsoft Office and OpenDocument files."""
