@@ -22,7 +22,7 @@ import psutil
 from mcp import Client
 
 from benchmarks.harness import ask, fieldglass, newest_child, report, seconds
-from indexing.index.upkeep import NICENESS
+from indexing.index.update.indexer_process import NICENESS
 from indexing.processes.background import lower_priority
 
 SAVES = 10

@@ -20,11 +20,11 @@ import numpy as np
 from benchmarks.harness import PROGRAM, ask, isolated_flags, median_ms, report, seconds, stdio_client
 from benchmarks.query import until_ready
 from indexing.embeddings import Embedder
-from indexing.index.indexer import catch_up
 from indexing.index.prose import PASSAGE_CHARACTERS, Stretch
-from indexing.index.vectors import builder
-from indexing.index.vectors.database import VectorScope, read_coverage
+from indexing.index.update.indexer import catch_up
+from indexing.index.vectors import embedder_process
 from indexing.index.vectors.encoding import Encoded
+from indexing.index.vectors.vector_database import VectorScope, read_coverage
 from server.options import read_settings
 from tools.files.index import vector_scope_of
 
@@ -51,8 +51,8 @@ def store_synthetic(vectors: VectorScope, dimensions: int) -> None:
         return Encoded(chance.randbytes(dimensions), chance.randbytes(2 * WORDS_A_PASSAGE), b"")
 
     catch_up(vectors.scope)
-    with patch.object(builder, "encode", synthetic):
-        builder.build(vectors, lambda: None)
+    with patch.object(embedder_process, "encode", synthetic):
+        embedder_process.build(vectors, lambda: None)
 
 
 async def measure(arguments: argparse.Namespace, scratch: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from indexing.index.disposable import Damaged, Disposable
+from indexing.index.sqlite_file import Damaged, Disposable
 from indexing.text.words import TOKENIZER
 
 # Part of the file's name, so that releases with different schemas can run side by side.

@@ -2,7 +2,9 @@
 
 import functools
 import hashlib
+import math
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -33,3 +35,11 @@ class Scope:
     def root_of(self, path: Path) -> Path | None:
         holding = [root for root in self.roots if path.is_relative_to(root)]
         return max(holding, key=lambda root: len(root.parts), default=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    query: str
+    places: Sequence[Path]
+    admits: Callable[[str], bool] | None = None
+    modified_since: float = -math.inf

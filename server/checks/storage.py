@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from indexing.index.database import STORAGE_ERRORS
-from indexing.index.disposable import Damaged
-from indexing.index.role import indexer_since
-from indexing.index.status import read_contents, read_progress
-from indexing.index.walk import Walk
+from indexing.index.progress import read_contents, read_progress
+from indexing.index.sqlite_file import Damaged
+from indexing.index.update.leader import indexer_since
+from indexing.index.update.walk import Walk
 from server.checks.findings import Finding, failed, note, ok
 from tools.files.index import scope_of
 from tools.settings import Settings

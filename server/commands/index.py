@@ -24,8 +24,8 @@ def run(settings: Settings, arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from indexing.index.database import STORAGE_ERRORS
-    from indexing.index.indexer import catch_up
-    from indexing.index.status import Progress, read_contents
+    from indexing.index.progress import Progress, read_contents
+    from indexing.index.update.indexer import catch_up
 
     scope = scope_of(settings)
     try:
@@ -72,8 +72,8 @@ def _embed(settings: Settings) -> str:
     from filelock import Timeout
     from tqdm import tqdm
 
-    from indexing.index.vectors.builder import build
-    from indexing.index.vectors.database import last_finished, prose_edition, read_coverage
+    from indexing.index.vectors.embedder_process import build
+    from indexing.index.vectors.vector_database import last_finished, prose_edition, read_coverage
 
     vectors = vector_scope_of(settings)
     if not vectors.budget:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexing.ignore_rules import Rules
-from indexing.index.walk import Walk
+from indexing.index.update.walk import Walk
 from server.options import read_settings
 from tools.files.index import scope_of
 

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import anyio.to_thread
 
-from indexing.index.candidates import Search
 from indexing.index.database import STORAGE_ERRORS
-from indexing.index.query import Hit, Window, find
+from indexing.index.scope import Search
+from indexing.index.search.query import Hit, Window, find
 from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.contract import Call
 from tools.files.index import index_scope, read_state, settled_state

@@ -16,11 +16,11 @@ from tools.services import Services, shared
 from tools.settings import Settings
 
 if TYPE_CHECKING:
-    from indexing.index.role import Candidate
+    from indexing.index.progress import Progress
     from indexing.index.scope import Scope
-    from indexing.index.status import Progress
-    from indexing.index.vectors.attendant import Attendant
-    from indexing.index.vectors.database import VectorScope
+    from indexing.index.update.leader import Candidate
+    from indexing.index.vectors.supervisor import Attendant
+    from indexing.index.vectors.vector_database import VectorScope
 
 FIRST_SCAN_SECONDS = 5.0
 REINDEX_SECONDS = 20.0
@@ -76,7 +76,7 @@ def scope_of(settings: Settings) -> Scope:
 
 
 def vector_scope_of(settings: Settings) -> VectorScope:
-    from indexing.index.vectors.database import VectorScope
+    from indexing.index.vectors.vector_database import VectorScope
 
     return VectorScope(scope_of(settings), settings.model_dir, settings.model, settings.embed_passages)
 
@@ -98,7 +98,7 @@ def _mode(_: Services) -> _Mode:
 
 @shared
 def _candidate(services: Services) -> Candidate:
-    from indexing.index.role import Candidate
+    from indexing.index.update.leader import Candidate
 
     candidate = Candidate(index_scope(services))
     services.cleanup.callback(candidate.close)
@@ -110,7 +110,7 @@ def attendant(services: Services) -> Attendant | None:
     """None where this process embeds nothing."""
     if _mode(services).is_one_call or not services.settings.embed_passages:
         return None
-    from indexing.index.vectors.attendant import Attendant
+    from indexing.index.vectors.supervisor import Attendant
 
     started = Attendant(vector_scope(services), lambda: read_state(services).ready)
     services.cleanup.callback(started.close)
@@ -127,7 +127,7 @@ def prepare_one_call(services: Services, *, update: bool) -> None:
     _mode(services).is_one_call = True
     if update:
         from indexing.index.database import STORAGE_ERRORS
-        from indexing.index.indexer import catch_up
+        from indexing.index.update.indexer import catch_up
 
         try:
             catch_up(index_scope(services))
@@ -138,8 +138,8 @@ def prepare_one_call(services: Services, *, update: bool) -> None:
 def read_state(services: Services) -> IndexState:
     """Blocks briefly."""
     from indexing.index.database import STORAGE_ERRORS
-    from indexing.index.role import indexer_since
-    from indexing.index.status import Progress, read_progress
+    from indexing.index.progress import Progress, read_progress
+    from indexing.index.update.leader import indexer_since
 
     scope = index_scope(services)
     # A call may come before `start_indexing`, and must not take the last run's index for a current one.
@@ -173,7 +173,7 @@ async def reindex(services: Services, path: Path) -> None:
     """Make our own write searchable before returning. A failure is logged, and left to the indexer."""
 
     def index() -> None:
-        from indexing.index.indexer import index_now
+        from indexing.index.update.indexer import index_now
         from tools.documents import worker_pool
 
         index_now(index_scope(services), path, worker_pool(services))

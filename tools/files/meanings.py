@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from indexing.embeddings import Embedder
 from indexing.index.database import STORAGE_ERRORS
-from indexing.index.vectors.database import Coverage, is_current, read_coverage
+from indexing.index.vectors.vector_database import Coverage, is_current, read_coverage
 from tools.files.index import IndexState, attendant, vector_scope
 from tools.model import model
 from tools.services import Services, shared
 
 if TYPE_CHECKING:
-    from indexing.index.vectors.nearness import Nearness
+    from indexing.index.vectors.neighbours import Nearness
 
 
 class FileMeanings:
@@ -27,7 +27,7 @@ class FileMeanings:
         if not (self._vectors.budget and self._file.exists()):
             return None
         if not self._nearness and isinstance(embedder := self._model.load(), Embedder):
-            from indexing.index.vectors.nearness import Nearness
+            from indexing.index.vectors.neighbours import Nearness
 
             self._nearness = Nearness(self._vectors, embedder)
         return self._nearness

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from indexing.ignore_rules import IGNORE_FILE, Rules
-from indexing.index.walk import stamp_of
+from indexing.index.update.walk import stamp_of
 
 _KEPT = 1024
 _ANY_NAME = "\x01"

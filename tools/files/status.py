@@ -5,7 +5,7 @@ import datetime
 import anyio.to_thread
 
 from indexing.index.database import STORAGE_ERRORS
-from indexing.index.status import Contents, read_contents
+from indexing.index.progress import Contents, read_contents
 from tools.contract import Call
 from tools.files.index import IndexState, index_scope, read_state
 from tools.files.meanings import describe_embeddings

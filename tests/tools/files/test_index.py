@@ -1,7 +1,7 @@
 from contextlib import closing
 
-from indexing.index.backlog import Backlog
-from indexing.index.indexer import open_indexer
+from indexing.index.update.backlog import Backlog
+from indexing.index.update.indexer import open_indexer
 from server.options import read_settings
 from tests.support.index import found, status, until_ready
 from tools.files.index import scope_of

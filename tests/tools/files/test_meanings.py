@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from indexing.embeddings import WEIGHTS, model_folder
-from indexing.index.vectors.builder import NICENESS
+from indexing.index.vectors.embedder_process import NICENESS
 from tests.support.documents import write_pdf
 from tests.support.index import eventually, status, until_ready, until_status
 from tests.support.program import PROGRAM
@@ -55,7 +55,7 @@ def embedders():
     found = []
     for child in psutil.Process().children():
         with suppress(psutil.Error):
-            found += [child] * ("indexing.index.vectors.builder" in child.cmdline())
+            found += [child] * ("indexing.index.vectors.embedder_process" in child.cmdline())
     return found
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from indexing.index.prose import precedence
-from indexing.index.ranking import Match
-from indexing.index.vectors.feedback import LEADERS, resemblance
-from indexing.index.vectors.nearness import Neighbour
-from indexing.index.vectors.wording import Wording
+from indexing.index.search.feedback import LEADERS, resemblance
+from indexing.index.search.query_kind import Wording
+from indexing.index.search.rank_files import Match
+from indexing.index.vectors.neighbours import Neighbour
 from indexing.ranking.fusion import Scores, standard_scores, weigh
 
 WORD_SHARE = 0.5

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.embeddings import unit_length
-from indexing.index.vectors.nearness import Neighbour
+from indexing.index.vectors.neighbours import Neighbour
 from indexing.ranking.fusion import Scores, standard_scores
 
 LEADERS = 10

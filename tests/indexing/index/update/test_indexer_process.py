@@ -10,9 +10,9 @@ from contextlib import contextmanager
 import anyio
 import pytest
 
-from indexing.index import upkeep
-from indexing.index.status import read_contents, read_progress
-from indexing.index.watching import TreeWatcher, Watcher, start_watcher
+from indexing.index.progress import read_contents, read_progress
+from indexing.index.update import indexer_process
+from indexing.index.update.watcher import TreeWatcher, Watcher, start_watcher
 from server.options import read_settings
 from tests.support.documents import write_pdf
 from tests.support.index import eventually, found, status, until_found, until_ready, until_status
@@ -140,7 +140,7 @@ async def test_a_missing_root_is_reported_keeps_its_entries_and_is_followed_on_r
 @contextmanager
 def running_upkeep(scope, watcher):
     stop = threading.Event()
-    thread = threading.Thread(target=upkeep.Upkeep(scope, watcher).run, args=[stop])
+    thread = threading.Thread(target=indexer_process.Upkeep(scope, watcher).run, args=[stop])
     thread.start()
     try:
         yield
@@ -155,7 +155,7 @@ async def until_files(scope, count):
 
 @pytest.fixture
 def scope(flags, monkeypatch):
-    monkeypatch.setattr(upkeep, "CHECK_SECONDS", 0.05)
+    monkeypatch.setattr(indexer_process, "CHECK_SECONDS", 0.05)
     return scope_of(read_settings(flags))
 
 
@@ -163,8 +163,8 @@ def scope(flags, monkeypatch):
 async def test_without_a_watcher_rescans_follow_changes_and_one_error_is_logged(
     scope, root, monkeypatch, caplog
 ):
-    monkeypatch.setattr(upkeep, "UNWATCHED_SECONDS", 0.1)
-    monkeypatch.setattr(upkeep, "UNWATCHED_REST", 1)
+    monkeypatch.setattr(indexer_process, "UNWATCHED_SECONDS", 0.1)
+    monkeypatch.setattr(indexer_process, "UNWATCHED_REST", 1)
 
     def no_watches_left(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -182,7 +182,7 @@ async def test_without_a_watcher_rescans_follow_changes_and_one_error_is_logged(
 
 
 async def test_the_timed_reconcile_finds_what_the_watcher_missed(scope, root, monkeypatch):
-    monkeypatch.setattr(upkeep, "RECONCILE_SECONDS", 0.2)
+    monkeypatch.setattr(indexer_process, "RECONCILE_SECONDS", 0.2)
     write(root / "a.txt")
     with running_upkeep(scope, Watcher(scope.roots)):
         await until_files(scope, 1)

@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from indexing.index.candidates import chunks_of
-from indexing.index.ranking import Match
+from indexing.index.search.candidates import chunks_of
+from indexing.index.search.rank_files import Match
 from indexing.text.passages import Passage, passage_around
 from indexing.text.snippets import best_passage, spells_exactly
 from indexing.text.stems import stem

@@ -1,17 +1,16 @@
 """Reads files out of the index, best BM25 score first, with a search's filters applied."""
 
 import json
-import math
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 from indexing.index.database import within
-from indexing.index.postings import Tier
+from indexing.index.scope import Search
+from indexing.index.search.postings import Tier
 
 # Rows come in the order of the given ids, and only as many are read as are taken.
 _BY_CHUNK = """
@@ -24,14 +23,6 @@ CROSS JOIN files ON files.id = given.value WHERE {filters}
 """
 _BODIES_FOR_A_NAME = 3
 _NEWEST = "SELECT id, path, stamp, modified FROM files WHERE {filters} ORDER BY modified DESC, path"
-
-
-@dataclass(frozen=True, slots=True)
-class Search:
-    query: str
-    places: Sequence[Path]
-    admits: Callable[[str], bool] | None = None
-    modified_since: float = -math.inf
 
 
 class Candidate(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from indexing.document import Document
-from indexing.index.walk import Found
+from indexing.index.update.walk import Found
 from indexing.text.passages import split_passages
 from indexing.text.words import searchable, storable
 

@@ -42,7 +42,7 @@ class Candidate:
         self.trouble: str | None = None
         """Why this server's indexer last stopped."""
         self._scope, self._role = scope, _lock(scope)
-        self._child = Child("indexing.index.upkeep")
+        self._child = Child("indexing.index.update.indexer_process")
         self._claim()
         self._thread = threading.Thread(target=self._stand, daemon=True)
         self._thread.start()

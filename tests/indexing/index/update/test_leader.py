@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from indexing.index.database import create, database_file
-from indexing.index.upkeep import NICENESS
+from indexing.index.update.indexer_process import NICENESS
 from tests.support.index import eventually, found, status, until_found, until_ready, until_status
 
 
@@ -18,7 +18,10 @@ def indexers():
     running = []
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            if "indexing.index.upkeep" in child.cmdline() and child.status() != psutil.STATUS_ZOMBIE:
+            if (
+                "indexing.index.update.indexer_process" in child.cmdline()
+                and child.status() != psutil.STATUS_ZOMBIE
+            ):
                 running.append(child)
     # In a Windows virtual environment each is a launcher and its child.
     return [process for process in running if process.parent() not in running]

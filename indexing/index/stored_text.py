@@ -8,7 +8,7 @@ from pathlib import Path
 
 from indexing.document import Document
 from indexing.index.database import STORAGE_ERRORS, reading
-from indexing.index.walk import stamp_of
+from indexing.index.update.walk import stamp_of
 
 _FILE = "SELECT id, problem, starts FROM files LEFT JOIN pages ON file = id WHERE path = ? AND stamp = ?"
 _CHUNKS = "SELECT start, text FROM chunks JOIN texts ON chunk = id WHERE file = ? ORDER BY id"

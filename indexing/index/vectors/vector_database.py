@@ -8,8 +8,8 @@ from filelock import BaseFileLock, FileLock
 
 from indexing.embeddings import is_downloaded
 from indexing.index.database import VERSION, database_file, reading
-from indexing.index.disposable import Damaged, Disposable
 from indexing.index.scope import Scope
+from indexing.index.sqlite_file import Damaged, Disposable
 
 _SCHEMA = """
 PRAGMA page_size = 16384;

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from indexing.embeddings import MOST_THREADS, Embedder, ModelError
 from indexing.index.database import STORAGE_ERRORS, reading, within
+from indexing.index.progress import read_progress
 from indexing.index.prose import Stretch, precedence, stretches
 from indexing.index.scope import Scope
-from indexing.index.status import read_progress
-from indexing.index.stored import indexed_document
+from indexing.index.stored_text import indexed_document
 from indexing.index.vectors.budget import FIRST_PASSAGES, allot
-from indexing.index.vectors.database import VectorScope, is_current, prose_edition
 from indexing.index.vectors.encoding import Encoded, encode
+from indexing.index.vectors.vector_database import VectorScope, is_current, prose_edition
 from indexing.processes.background import serve
 
 NICENESS = 10

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from indexing.index.candidates import Search
-from indexing.index.disposable import UNEXPECTED
+from indexing.index.scope import Search
+from indexing.index.sqlite_file import UNEXPECTED
 from indexing.index.vectors.encoding import directions
 
 SHORTLIST = 1000

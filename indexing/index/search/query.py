@@ -10,15 +10,15 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from indexing.index.candidates import Search, newest
 from indexing.index.database import database_file, reading
-from indexing.index.postings import Postings, Tier, postings_of, tiers
-from indexing.index.ranking import Match, Ranking
-from indexing.index.scope import Scope
-from indexing.index.showing import Excerpt, excerpt_of
-from indexing.index.spelling import correction
-from indexing.index.vectors.widening import LoadNearness, Widening
-from indexing.index.walk import stamp_of
+from indexing.index.scope import Scope, Search
+from indexing.index.search.candidates import newest
+from indexing.index.search.hit_passage import Excerpt, excerpt_of
+from indexing.index.search.hybrid import LoadNearness, Widening
+from indexing.index.search.postings import Postings, Tier, postings_of, tiers
+from indexing.index.search.rank_files import Match, Ranking
+from indexing.index.search.spelling import correction
+from indexing.index.update.walk import stamp_of
 from indexing.text.words import Term
 
 QUERY_SECONDS = 30

@@ -8,14 +8,14 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from indexing.index.backlog import Backlog
 from indexing.index.database import database_file
-from indexing.index.disposable import Damaged
-from indexing.index.indexer import open_indexer
-from indexing.index.pacing import Pacer
+from indexing.index.progress import read_progress
 from indexing.index.scope import Scope
-from indexing.index.status import read_progress
-from indexing.index.watching import Watcher, start_watcher
+from indexing.index.sqlite_file import Damaged
+from indexing.index.update.backlog import Backlog
+from indexing.index.update.indexer import open_indexer
+from indexing.index.update.throttling import Pacer
+from indexing.index.update.watcher import Watcher, start_watcher
 from indexing.processes.background import serve
 
 RECONCILE_SECONDS = 3600.0

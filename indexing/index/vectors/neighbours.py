@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.embeddings import Embedder, unit_length
-from indexing.index.candidates import Search
-from indexing.index.disposable import UNEXPECTED
-from indexing.index.vectors.database import VectorScope
+from indexing.index.scope import Search
+from indexing.index.sqlite_file import UNEXPECTED
 from indexing.index.vectors.encoding import WORD, nearest_part
-from indexing.index.vectors.table import Filed, Scored, empty_table
+from indexing.index.vectors.vector_database import VectorScope
+from indexing.index.vectors.vector_table import Filed, Scored, empty_table
 from indexing.text.passages import Passage
 from indexing.text.words import Term
 

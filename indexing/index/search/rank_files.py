@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
-from indexing.index.candidates import Bm25, Candidate, Search, at_paths, bm25_of, chunks_of, ranked, unranked
-from indexing.index.postings import MOST_KEYWORDS, Postings, Tier, any_between, matching_chunks
+from indexing.index.scope import Search
+from indexing.index.search.candidates import Bm25, Candidate, at_paths, bm25_of, chunks_of, ranked, unranked
+from indexing.index.search.postings import MOST_KEYWORDS, Postings, Tier, any_between, matching_chunks
 from indexing.text.folding import fold
 from indexing.text.snippets import spells_exactly
 from indexing.text.words import Term, words_of
 
 if TYPE_CHECKING:
-    from indexing.index.vectors.nearness import Neighbour
+    from indexing.index.vectors.neighbours import Neighbour
 
 POOL = 30
 # What each sign adds to a BM25 score that is 1 for the best in the pool.

@@ -7,8 +7,8 @@ from indexing.document import Unreadable
 from indexing.extraction.extract import extract, needs_worker
 from indexing.extraction.plain_text import byte_order_mark, decode, read_text
 from indexing.extraction.source import Source
-from indexing.index.entries import Entry
-from indexing.index.walk import IN_THE_CLOUD, Found
+from indexing.index.update.entries import Entry
+from indexing.index.update.walk import IN_THE_CLOUD, Found
 from indexing.processes.pool import WorkerPool
 
 _SAMPLE_BYTES = 4096

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from indexing.index.backlog import Backlog
 from indexing.index.database import create, writing
-from indexing.index.disposable import Damaged
-from indexing.index.entries import Entry
-from indexing.index.reading import read_document, read_plain
+from indexing.index.progress import Progress, read_progress
 from indexing.index.scope import Scope
-from indexing.index.status import Progress, read_progress
-from indexing.index.store import Store
-from indexing.index.walk import Found, Walk
+from indexing.index.sqlite_file import Damaged
+from indexing.index.update.backlog import Backlog
+from indexing.index.update.entries import Entry
+from indexing.index.update.read_entry import read_document, read_plain
+from indexing.index.update.store import Store
+from indexing.index.update.walk import Found, Walk
 from indexing.processes.pool import WorkerPool
 
 _LOCK_REPORT_SECONDS = 0.2

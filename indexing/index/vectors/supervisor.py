@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from indexing.index.database import STORAGE_ERRORS
-from indexing.index.vectors.database import VectorScope, is_current, last_finished
+from indexing.index.vectors.vector_database import VectorScope, is_current, last_finished
 from indexing.processes.background import Child
 
 CHECK_SECONDS = 1.0
@@ -22,7 +22,7 @@ class Attendant:
         self.trouble: str | None = None
         """Why the last run failed."""
         self._vectors, self._keywords_are_current = vectors, keywords_are_current
-        self._child = Child("indexing.index.vectors.builder")
+        self._child = Child("indexing.index.vectors.embedder_process")
         self._has_run = False
         self._thread = threading.Thread(target=self._attend, daemon=True)
         self._thread.start()

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexing.document import Document
-from indexing.index.indexer import catch_up
 from indexing.index.prose import stretches
-from indexing.index.vectors import builder
+from indexing.index.update.indexer import catch_up
+from indexing.index.vectors import embedder_process
 from indexing.index.vectors.budget import MOST_PASSAGES, allot
-from indexing.index.vectors.database import read_coverage
+from indexing.index.vectors.vector_database import read_coverage
 from server.options import read_settings
 from tools.files.index import vector_scope_of
 
@@ -22,16 +22,16 @@ def paragraphs(count):
 @pytest.fixture
 def embed(flags, model_dir, monkeypatch):
     """Brings the vectors up to date, and gives their coverage with the passages that the model read."""
-    read, encode = [], builder.encode
+    read, encode = [], embedder_process.encode
     monkeypatch.setattr(
-        builder, "encode", lambda model, passage: read.append(passage) or encode(model, passage)
+        embedder_process, "encode", lambda model, passage: read.append(passage) or encode(model, passage)
     )
 
     def run(*more_flags):
         vectors = vector_scope_of(read_settings([*flags, "--model-dir", str(model_dir), *more_flags]))
         read.clear()
         catch_up(vectors.scope)
-        builder.build(vectors, lambda: None)
+        embedder_process.build(vectors, lambda: None)
         return read_coverage(vectors), list(read)
 
     return run

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from indexing.index.candidates import Search
 from indexing.index.database import STORAGE_ERRORS
-from indexing.index.postings import MOST_KEYWORDS, PLENTY, Postings
 from indexing.index.prose import precedence
-from indexing.index.ranking import POOL, Match, Ranking
-from indexing.index.vectors.wording import is_question, wording_of
+from indexing.index.scope import Search
+from indexing.index.search.postings import MOST_KEYWORDS, PLENTY, Postings
+from indexing.index.search.query_kind import is_question, wording_of
+from indexing.index.search.rank_files import POOL, Match, Ranking
 from indexing.text.words import Term
 
 if TYPE_CHECKING:
-    from indexing.index.vectors.nearness import Nearness
+    from indexing.index.vectors.neighbours import Nearness
 
 LoadNearness = Callable[[], "Nearness | None"]
 
@@ -47,7 +47,7 @@ class Widening:
             or not nearness.understands(terms)
         ):
             return chain(first, by_words)
-        from indexing.index.vectors.blending import blend
+        from indexing.index.search.blending import blend
 
         first += islice(by_words, POOL - len(first))
         paths = {match.file.path for match in first}

@@ -11,9 +11,9 @@ from typing import TypeVar
 from filelock import FileLock
 
 from indexing.index.database import within
-from indexing.index.entries import Entry
 from indexing.index.prose import precedence
-from indexing.index.walk import Found, stamp_of
+from indexing.index.update.entries import Entry
+from indexing.index.update.walk import Found, stamp_of
 from indexing.text.words import searchable, searchable_name, storable
 
 ROWS_AT_ONCE = 250

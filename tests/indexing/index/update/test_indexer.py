@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from indexing import ignore_rules
-from indexing.index import backlog, walk
-from indexing.index.indexer import catch_up, open_indexer
-from indexing.index.status import read_contents
+from indexing.index.progress import read_contents
+from indexing.index.update import backlog, walk
+from indexing.index.update.indexer import catch_up, open_indexer
 from server.options import read_settings
 from tests.support.index import found, until_ready
 from tools.files.index import scope_of

@@ -1,0 +1,1 @@
+"""Index updates: walking, watching, reading files and writing their rows."""
