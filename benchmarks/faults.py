@@ -22,7 +22,7 @@ def program(*, faulty: bool) -> list[str]:
 def _faults() -> dict[str, object]:
     from server.arguments.parse import parse
     from tools.files.index import scope_of
-    from tools.render import render
+    from tools.replies.render import render
 
     calls, hoard = count(1), []
 

@@ -11,7 +11,7 @@ import anyio
 from server.arguments.parse import parse
 from server.consent import Answer, Asker, Consent
 from tools.contract import CALL_SECONDS, Call, Params, Tool, WebParams
-from tools.render import Reply, render
+from tools.replies.render import Reply, render
 from tools.results import Failure, Result
 from tools.services import Services
 

@@ -19,7 +19,7 @@ from server.elicitation import QUESTION_RESULT, asker_for
 from server.instructions import INSTRUCTIONS
 from server.prompts import offered_prompts
 from tools.contract import Params, Tool
-from tools.render import Reply
+from tools.replies.render import Reply
 
 NAME = "fieldglass"
 

@@ -26,7 +26,7 @@ def is_picture(head: bytes) -> bool:
 async def show_picture(
     source: Source, headers: Mapping[str, str | None], call: Call, frame: int = 1
 ) -> Picture | Failure:
-    from tools.scaling import scale_picture
+    from tools.picture_scaling import scale_picture
 
     call.doing("Scaling the picture")
     try:

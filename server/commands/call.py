@@ -13,7 +13,7 @@ import anyio
 from server.dispatch import Caller
 from server.lifespan import open_dispatcher
 from server.options import BadSettings
-from tools.render import Reply
+from tools.replies.render import Reply
 from tools.settings import Settings
 
 

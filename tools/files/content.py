@@ -14,8 +14,8 @@ from tools.files.index import index_scope, read_state, settled_state
 from tools.files.meanings import file_meanings, unembedded_notes
 from tools.files.search import SearchFilesParams
 from tools.files.selection import date_of, select
-from tools.paging import past_the_end
-from tools.passage_replies import footer_size, frame_size
+from tools.replies.paging import past_the_end
+from tools.replies.passage_layout import footer_size, frame_size
 from tools.results import Failure, Listing, NoResults, Record, Result
 from tools.services import Services
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import anyio
 
+from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.detached import run_detached
 from tools.files.search import SearchFilesParams
 from tools.files.selection import answer, date_of, select, time_limit
 from tools.files.walking import LiveWalk

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 import anyio
 from anyio.abc import TaskGroup
 
+from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.detached import run_detached
 from tools.documents import WORKERS
 from tools.files import ripgrep
 from tools.files.ahead import each, work_ahead

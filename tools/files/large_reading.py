@@ -13,13 +13,13 @@ from indexing.document import Document
 from indexing.extraction.plain_text import encoding_remarks
 from indexing.extraction.refusals import unknown_format
 from indexing.extraction.source import Source
-from tools.best_passages import PASSAGE_CHARACTERS, list_passages, rank_passages, terms_of
 from tools.cache import Cache
+from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.detached import run_detached
 from tools.files.large_text import SAMPLE_BYTES, Block, LargeText, encoding_of, line_start, stretch
 from tools.files.shortlist import LINES_PER_TERM, Shortlist
-from tools.paging import past_the_end, past_the_last_line
+from tools.replies.best_passages import PASSAGE_CHARACTERS, list_passages, rank_passages, terms_of
+from tools.replies.paging import past_the_end, past_the_last_line
 from tools.results import Failure, Part, Record, Result
 from tools.services import Services, shared
 

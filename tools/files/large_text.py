@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexing.extraction.plain_text import byte_order_mark, decode
-from tools.paging import after_lines
+from tools.replies.paging import after_lines
 
 BLOCK_BYTES = 256 * 1024
 SAMPLE_BYTES = 256 * 1024

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from indexing.embeddings import Embedder
 from indexing.index.database import STORAGE_ERRORS
 from indexing.index.vectors.vector_database import Coverage, is_current, read_coverage
+from tools.embedding_model import model
 from tools.files.index import IndexState, attendant, vector_scope
-from tools.model import model
 from tools.services import Services, shared
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
-from tools.defang import defang
+from tools.replies.escaping import defang
 
 PATH_CHARACTERS = 4096
 

@@ -10,8 +10,8 @@ from indexing.extraction.extract import has_text_source, needs_worker
 from indexing.extraction.plain_text import PlainText, read_text
 from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source, cannot_open
 from indexing.text.markdown import markdown_headings
+from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.detached import run_detached
 from tools.documents import load_file
 from tools.files.folders import list_folder
 from tools.files.large_reading import read_large
@@ -19,10 +19,10 @@ from tools.files.missing import not_found
 from tools.files.policy import path_policy
 from tools.files.read import ReadParams
 from tools.files.seen import remember
-from tools.paging import after_lines, line_count, past_the_last_line
 from tools.pictures import SIGNATURE_BYTES, is_picture, show_picture
+from tools.replies.paging import after_lines, line_count, past_the_last_line
+from tools.replies.show_document import show_document
 from tools.results import Failure, Part, Picture, Result
-from tools.showing import show_document
 
 _MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _NO_TEXT = ("unknown_format", "old_format", "locked", "damaged", "too_large")

@@ -14,7 +14,7 @@ from tools.contract import Call
 from tools.files.globs import WILDCARD, Glob
 from tools.files.policy import PathPolicy, path_policy
 from tools.files.search import SearchFilesParams
-from tools.paging import past_the_end
+from tools.replies.paging import past_the_end
 from tools.results import Failure, Listing, NoResults, Record, Result
 from tools.services import Services
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from indexing.text.words import Term
-from tools.best_passages import PASSAGE_CHARACTERS
 from tools.files.large_text import Block
+from tools.replies.best_passages import PASSAGE_CHARACTERS
 
 LINES_PER_TERM = 100
 MAX_LINES = 20_000

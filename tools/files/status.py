@@ -10,7 +10,7 @@ from tools.contract import Call
 from tools.files.index import IndexState, index_scope, read_state
 from tools.files.meanings import describe_embeddings
 from tools.files.search import SearchFilesParams
-from tools.paging import list_part
+from tools.replies.paging import list_part
 from tools.results import Record, Result
 from tools.services import Services
 

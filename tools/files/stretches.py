@@ -12,7 +12,7 @@ from indexing.extraction.extract import has_text_source, needs_worker
 from indexing.extraction.plain_text import byte_order_mark, decode, read_text
 from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source, cannot_open
 from indexing.index.stored_text import stored_document
-from tools.detached import run_detached
+from tools.concurrency import run_detached
 from tools.documents import load_file
 from tools.files.hits import Stretch
 from tools.files.index import index_scope

@@ -12,7 +12,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from indexing.ignore_rules import IGNORE_FILE, Rules, Skip, holds_dependencies, is_junction, is_placeholder
-from tools.detached import run_detached
+from tools.concurrency import run_detached
 from tools.files.omissions import Omission, Omissions
 from tools.files.rules import rules_at, rules_for_named, rules_inside
 from tools.files.selection import Selection

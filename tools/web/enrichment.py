@@ -8,9 +8,9 @@ import anyio
 
 from indexing.document import Document
 from indexing.text.passages import split_passages
-from tools.best_passages import rank_passages
 from tools.contract import Call
-from tools.render import CUT_NOTE, render
+from tools.replies.best_passages import rank_passages
+from tools.replies.render import CUT_NOTE, render
 from tools.results import Failure, Listing, Record
 from tools.web.providers.contract import Hit
 from tools.web.retrieval import download_document

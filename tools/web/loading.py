@@ -8,8 +8,8 @@ import anyio
 import httpx
 
 from indexing.text.markdown import markdown_headings
+from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.detached import run_detached
 from tools.results import Failure
 from tools.web import downloads
 from tools.web.browser.rendering import cookie_header, render_page

@@ -7,12 +7,12 @@ from functools import partial
 import anyio
 
 from indexing.document import Document
+from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.detached import run_detached
-from tools.model import model
+from tools.embedding_model import model
 from tools.pictures import show_picture
+from tools.replies.show_document import show_document
 from tools.results import Failure, Listing, Picture, Result
-from tools.showing import show_document
 from tools.web.copies import Copy, copies, split_fragment
 from tools.web.fetch import FetchParams
 from tools.web.fragments import fragment_offset

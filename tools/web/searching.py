@@ -9,8 +9,8 @@ import anyio
 
 from tools.cache import Cache
 from tools.contract import Call
-from tools.model import NoModel, model
-from tools.paging import list_part
+from tools.embedding_model import NoModel, model
+from tools.replies.paging import list_part
 from tools.results import Failure, NoResults, Record, Result
 from tools.services import Services, shared
 from tools.web.enrichment import ENRICH_SECONDS, enriched, is_lacking, record_of

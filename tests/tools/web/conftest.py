@@ -10,4 +10,4 @@ def model_download_fails_at_once(monkeypatch):
     def refuse(*_):
         raise ModelError("no download in this test")
 
-    monkeypatch.setattr("tools.model.download", refuse)
+    monkeypatch.setattr("tools.embedding_model.download", refuse)

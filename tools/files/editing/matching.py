@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from tools.defang import refang
 from tools.files.editing.endings import ENDING, ending_at, with_endings
 from tools.files.editing.likeness import PLAIN, nearest, restyle
 from tools.files.editing.revision import Refused
+from tools.replies.escaping import refang
 
 MAX_MATCHES = 10_000
 LOOSE_NOTE = "old_text matched only with other spacing, quotes or dashes. The file's own style was kept."

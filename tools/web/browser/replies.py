@@ -7,9 +7,9 @@ import anyio
 
 from indexing.document import Document
 from tools.contract import Call
-from tools.paging import document_part
+from tools.replies.paging import document_part
+from tools.replies.show_document import show_document
 from tools.results import Listing, NoResults, Part, Result
-from tools.showing import show_document
 from tools.web.browser.problems import quoted
 from tools.web.browser.session import Session
 from tools.web.browser.snapshot import Line, Snapshot

@@ -7,7 +7,7 @@ from typing import cast
 import anyio
 from playwright.async_api import BrowserContext, Error, StorageState
 
-from tools.detached import run_detached
+from tools.concurrency import run_detached
 from tools.results import Failure
 from tools.services import Services
 from tools.settings import Settings

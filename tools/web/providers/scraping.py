@@ -17,8 +17,8 @@ from ddgs.engines import ENGINES
 from ddgs.exceptions import DDGSException, TimeoutException
 from ddgs.results import NewsResult, TextResult
 
+from tools.concurrency import run_detached
 from tools.contract import When
-from tools.detached import run_detached
 from tools.results import Failure
 from tools.web.providers.api import Api
 from tools.web.providers.contract import Answer, Hit, Question, Unanswered, all_failed, refusal

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 import anyio
 
 from indexing.embeddings import Embedder
+from tools.concurrency import run_detached
 from tools.contract import When
-from tools.detached import run_detached
-from tools.model import NoModel, model
+from tools.embedding_model import NoModel, model
 from tools.services import Services
 from tools.settings import Settings
 from tools.web.providers import Provider, Topic, chosen_providers

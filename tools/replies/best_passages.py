@@ -13,9 +13,9 @@ from indexing.text.excerpts import Excerpt
 from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.cache import Cache
 from tools.contract import Call
-from tools.model import NoModel, model
-from tools.paging import past_the_end
-from tools.passage_replies import SHORT_REPLY, Replies, footer_size, frame_size
+from tools.embedding_model import NoModel, model
+from tools.replies.paging import past_the_end
+from tools.replies.passage_layout import SHORT_REPLY, Replies, footer_size, frame_size
 from tools.results import Failure, Listing, NoResults, Record, Result
 from tools.services import Services, shared
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from indexing.document import Document
-from tools.best_passages import best_passages
 from tools.contract import Call
-from tools.outline import outline
-from tools.paging import document_part
+from tools.replies.best_passages import best_passages
+from tools.replies.outline import outline
+from tools.replies.paging import document_part
 from tools.results import Result
 
 _OUTLINE_SHARE = 6

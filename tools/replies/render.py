@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
-from tools.defang import defang
+from tools.replies.escaping import defang
 from tools.results import Failure, Listing, NoResults, Part, Picture, Record, Result
 
 ESCAPED_NOTE = "Note: a < that would read as a result tag is shown as &lt;."

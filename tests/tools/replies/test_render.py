@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from indexing.document import Document
 from tests.support.replies import Reply
-from tools.defang import refang
-from tools.paging import document_part
-from tools.render import render
+from tools.replies.escaping import refang
+from tools.replies.paging import document_part
+from tools.replies.render import render
 from tools.results import Failure, Listing, NoResults, Record
 
 PIECES = [

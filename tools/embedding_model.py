@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import anyio
 
 from indexing.embeddings import Embedder, ModelError, download, is_downloaded
-from tools.detached import run_detached
+from tools.concurrency import run_detached
 from tools.services import Services, shared
 
 if TYPE_CHECKING:

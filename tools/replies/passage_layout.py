@@ -10,8 +10,8 @@ from itertools import pairwise, starmap
 
 from indexing.document import Document
 from indexing.text.excerpts import Excerpt
-from tools.outline import short_title
-from tools.paging import line_at
+from tools.replies.outline import short_title
+from tools.replies.paging import line_at
 from tools.results import Listing, Record
 
 SHORT_REPLY = 1850

@@ -1,0 +1,1 @@
+"""Replies: rendering results as text, paging, outlines and best passages."""
