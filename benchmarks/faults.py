@@ -21,7 +21,7 @@ def program(*, faulty: bool) -> list[str]:
 
 def _faults() -> dict[str, object]:
     from server.arguments.parse import parse
-    from tools.files.index import scope_of
+    from tools.files.index_service import scope_of
     from tools.replies.render import render
 
     calls, hoard = count(1), []
@@ -41,8 +41,10 @@ def _faults() -> dict[str, object]:
         "server.protocol.chat_of": lambda _: "everyone",
         "server.dispatch.parse": leak_and_sometimes_raise,
         "server.dispatch.render": lambda result, budget, *notes: render(result, 2 * budget, *notes),
-        "tools.files.editing.disk.replace": write_in_halves,
-        "tools.files.index.scope_of": lambda settings: replace(scope_of(settings), excludes=("file7.py",)),
+        "tools.files.saving.atomic_write.replace": write_in_halves,
+        "tools.files.index_service.scope_of": lambda settings: replace(
+            scope_of(settings), excludes=("file7.py",)
+        ),
     }
 
 

@@ -12,7 +12,7 @@ import anyio
 from mcp import Client
 
 from benchmarks.harness import ask, fieldglass, median_ms, report, seconds
-from tools.files.ripgrep import program
+from tools.files.search.ripgrep import program
 
 TARGET = 2
 PAGE = 20

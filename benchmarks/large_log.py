@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from benchmarks.harness import ask, fieldglass, newest_child, report, seconds
-from tools.files.ripgrep import program
+from tools.files.search.ripgrep import program
 
 RARE_LINE = "2026-03-04 12:00:00 ERROR the cryogenic pump overheated\n"
 LINES_PER_RUN = 10_000

@@ -27,7 +27,7 @@ from mcp import Client
 from benchmarks.harness import PROGRAM, ask, fieldglass, median_ms, report, seconds, stdio_client
 from benchmarks.index import copy_sample
 from indexing.text.words import query_terms
-from tools.files.ripgrep import program
+from tools.files.search.ripgrep import program
 
 FILES_SAMPLED = 500
 COMMON_SHARE = 0.02

@@ -26,7 +26,7 @@ from indexing.index.vectors import embedder_process
 from indexing.index.vectors.encoding import Encoded
 from indexing.index.vectors.vector_database import VectorScope, read_coverage
 from server.options import read_settings
-from tools.files.index import vector_scope_of
+from tools.files.index_service import vector_scope_of
 
 PASSAGES_A_FILE = 16
 WORDS_A_PASSAGE = 70

@@ -3,21 +3,16 @@
 from typing import Any
 
 from tools.contract import Tool
-from tools.files import edit, read, write
-from tools.files import search as search_files
+from tools.files.edit.tool import EDIT_FILE
+from tools.files.read.tool import READ
+from tools.files.search.tool import SEARCH_FILES
+from tools.files.write.tool import FILE_WRITE
 from tools.settings import Settings
-from tools.web import browse, fetch
-from tools.web import search as web_search
+from tools.web.browse import WEB_BROWSE
+from tools.web.fetch import FETCH
+from tools.web.search import WEB_SEARCH
 
-TOOLS: tuple[Tool[Any], ...] = (
-    web_search.TOOL,
-    fetch.TOOL,
-    browse.TOOL,
-    search_files.TOOL,
-    read.TOOL,
-    edit.TOOL,
-    write.TOOL,
-)
+TOOLS: tuple[Tool[Any], ...] = (WEB_SEARCH, FETCH, WEB_BROWSE, SEARCH_FILES, READ, EDIT_FILE, FILE_WRITE)
 
 
 def offered_tools(settings: Settings) -> dict[str, Tool[Any]]:

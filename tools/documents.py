@@ -10,7 +10,7 @@ from indexing.extraction.extract import extract, needs_worker
 from indexing.extraction.source import Source, cannot_open
 from indexing.processes.pool import WorkerPool
 from tools.cache import Cache
-from tools.files.seen import Stamp, stamp
+from tools.files.last_seen import Stamp, stamp
 from tools.results import Failure
 from tools.services import Services, shared
 

@@ -25,11 +25,11 @@ from indexing.extraction.source import Source
 from indexing.ignore_rules import Rules
 from indexing.text.words import TOKENIZER, any_of, query_terms
 from server.hosts import jsonc, toml
-from tools.files.editing.matching import Request
-from tools.files.editing.office import edit_package
-from tools.files.editing.revision import Refused
-from tools.files.editing.word import from_markdown
-from tools.files.globs import MAX_ALTERNATIVES, Glob
+from tools.files.edit.matching import Request
+from tools.files.edit.office import edit_package
+from tools.files.saving.revision import Refused
+from tools.files.search.patterns import MAX_ALTERNATIVES, Glob
+from tools.files.write.markdown_to_docx import from_markdown
 
 PROCESSOR_SECONDS = 5
 MEMORY_BYTES = 4 * 1024**3

@@ -14,7 +14,7 @@ from openpyxl.comments import Comment
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from tools.files.editing.word import from_markdown
+from tools.files.write.markdown_to_docx import from_markdown
 
 MARKDOWN = """# Harbour report
 

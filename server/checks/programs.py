@@ -15,7 +15,7 @@ from playwright.async_api import Error, async_playwright
 from indexing.embeddings import Embedder, ModelError, is_downloaded, model_folder
 from indexing.text.words import TOKENIZER
 from server.checks.findings import Finding, failed, ok
-from tools.files import ripgrep
+from tools.files.search import ripgrep
 from tools.settings import Settings
 from tools.web.browser import discovery
 from tools.web.browser.launch import launch

@@ -16,7 +16,7 @@ from indexing.index.sqlite_file import Damaged
 from indexing.index.update.leader import indexer_since
 from indexing.index.update.walk import Walk
 from server.checks.findings import Finding, failed, note, ok
-from tools.files.index import scope_of
+from tools.files.index_service import scope_of
 from tools.settings import Settings
 
 LITTLE_SPACE = 500 * 10**6

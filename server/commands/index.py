@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from indexing.embeddings import ModelError, download
-from tools.files.index import scope_of, vector_scope_of
+from tools.files.index_service import scope_of, vector_scope_of
 from tools.settings import Settings
 
 PROBLEMS_SHOWN = 10

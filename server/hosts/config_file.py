@@ -14,8 +14,8 @@ from indexing.extraction.plain_text import byte_order_mark, decode
 from server.hosts import jsonc, toml
 from server.hosts.catalog import SERVER_NAME, Host
 from server.options import BadSettings
-from tools.files.editing import disk
-from tools.files.editing.revision import Refused
+from tools.files.saving import atomic_write
+from tools.files.saving.revision import Refused
 
 LARGEST_FILE = 64 * 1024**2
 _PRIVATE = 0o600
@@ -80,12 +80,12 @@ class Configuration:
         try:
             if self._status is None:
                 self._target.parent.mkdir(parents=True, exist_ok=True)
-                disk.create(self._target, data, _PRIVATE)
+                atomic_write.create(self._target, data, _PRIVATE)
                 return None
             if not (os.access(self._target, os.W_OK) and self._status.st_mode & stat.S_IWUSR):
                 raise self._refusal("is read-only", "Make it writable")
             backup = self._back_up()
-            disk.replace(self._target, self._bytes, data, self._status)
+            atomic_write.replace(self._target, self._bytes, data, self._status)
         except OSError as error:
             raise self._refusal(f"cannot be written ({error.strerror})", "Check its folder") from error
         except Refused as error:
@@ -145,7 +145,7 @@ class Configuration:
         names = (Path(f"{self.file}.fieldglass-{number}.bak") for number in itertools.count(1))
         backup = next(name for name in names if not os.path.lexists(name) or name.read_bytes() == self._bytes)
         if not backup.exists():
-            disk.create(backup, self._bytes, _PRIVATE)
+            atomic_write.create(backup, self._bytes, _PRIVATE)
         return backup
 
     def _refusal(self, what: str, remedy: str) -> BadSettings:

@@ -20,7 +20,7 @@ async def _browse(params: BrowseParams, call: Call) -> Result:
     return await visit(params.url, params.steps or (), params.query, params.offset or 0, call)
 
 
-TOOL = Tool(
+WEB_BROWSE = Tool(
     name="web_browse",
     description=(
         "Act on a site in a real browser: log in, fill forms, click, download. Shows the page with refs "

@@ -16,7 +16,7 @@ import anyio
 import anyio.to_thread
 from filelock import FileLock
 
-from tools.files.index import reindex
+from tools.files.index_service import reindex
 from tools.results import Failure
 from tools.services import Services
 

@@ -19,7 +19,7 @@ async def _fetch(params: FetchParams, call: Call) -> Result:
     return await read_page(params, call)
 
 
-TOOL = Tool(
+FETCH = Tool(
     name="fetch",
     description=(
         "Read a web page, PDF, Office file, feed or picture: its main content as Markdown, a part at a "

@@ -22,7 +22,7 @@ async def _search(params: SearchParams, call: Call) -> Result:
     return await search(params, call)
 
 
-TOOL = Tool(
+WEB_SEARCH = Tool(
     name="web_search",
     description=(
         "Search the web. Returns the best results with title, url, summary and, where known, date. "

@@ -12,7 +12,7 @@ from indexing.index.update import backlog, walk
 from indexing.index.update.indexer import catch_up, open_indexer
 from server.options import read_settings
 from tests.support.index import found, until_ready
-from tools.files.index import scope_of
+from tools.files.index_service import scope_of
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ async def test_a_placeholder_is_not_opened_and_keeps_its_earlier_text(
         open_indexer(scope, waiting),
     ):  # Holds the server's indexer back.
         async with connect() as assistant:
-            monkeypatch.setattr("tools.files.index.FIRST_SCAN_SECONDS", 0)
+            monkeypatch.setattr("tools.files.index_service.FIRST_SCAN_SECONDS", 0)
             assert await found(assistant, "walrus") == {evicted}
             assert await found(assistant, "budget") == {never_here}
             reply = await assistant.call("search_files", query='"pelican"')

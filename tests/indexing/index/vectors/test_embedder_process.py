@@ -11,7 +11,7 @@ from indexing.index.vectors import embedder_process
 from indexing.index.vectors.budget import MOST_PASSAGES, allot
 from indexing.index.vectors.vector_database import read_coverage
 from server.options import read_settings
-from tools.files.index import vector_scope_of
+from tools.files.index_service import vector_scope_of
 
 
 def paragraphs(count):

@@ -1,0 +1,27 @@
+from contextlib import closing
+
+from indexing.index.update.backlog import Backlog
+from indexing.index.update.indexer import open_indexer
+from server.options import read_settings
+from tests.support.index import found, status, until_ready
+from tools.files.index_service import scope_of
+
+
+async def test_our_own_write_is_searchable_while_another_process_scans(connect, flags, root, monkeypatch):
+    monkeypatch.setattr("tools.files.index_service.FIRST_SCAN_SECONDS", 0)
+    with closing(Backlog()) as backlog, open_indexer(scope_of(read_settings(flags)), backlog):
+        async with connect() as assistant:
+            for name in ("note.txt", "letter.docx", "node_modules/skipped.txt"):
+                assert not (await assistant.call("file_write", path=name, content="walrus")).is_error
+            assert await found(assistant, "walrus") == {root / "note.txt", root / "letter.docx"}
+            assert (await status(assistant))["state"] == "scanning"
+
+
+async def test_text_is_indexed_however_it_was_saved(connect, root):
+    text = "The walrus ordered a café crème, and paid at the door.\r\n" * 200
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"):
+        (root / f"{encoding}.txt").write_bytes(text.encode(encoding))
+    (root / "pairs.txt").write_bytes(f"{text[:100]}{'🦭' * 3000}".encode("utf-16"))
+    async with connect() as assistant:
+        await until_ready(assistant)
+        assert await found(assistant, '"walrus ordered"') == set(root.iterdir())

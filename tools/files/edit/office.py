@@ -1,0 +1,186 @@
+"""Changes text in a Word or PowerPoint file. The package is untrusted, so this runs in a worker."""
+
+import copy
+import io
+import re
+import shutil
+import zipfile
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from lxml import etree
+
+from indexing.extraction.office.package import BAD_PART, Element, Package, R
+from tools.files.edit import office_markup
+from tools.files.edit.matching import Match, Request, find, no_match
+from tools.files.edit.near_matches import differences, show_change
+from tools.files.edit.office_lines import Line, lines_of, mirror_text_boxes
+from tools.files.saving.revision import Refused, Revision, cannot_edit
+
+MAX_PACKAGE_BYTES = 500 * 1024**2
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+_HINT = "Try a few words from one paragraph or table cell. Charts and picture descriptions cannot be edited."
+_FIXED_TABLES = "Table rows and cells cannot be added or removed"
+_WORD_PARTS = ("footnotes", "endnotes", "comments", "header", "footer")
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    name: str
+    label: str
+    slide: int | None = None
+
+
+def edit_package(data: bytes, request: Request) -> Revision | Refused:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return _edit(archive, request)
+    except Refused as refusal:
+        return refusal
+    except (*BAD_PART, EOFError, RuntimeError) as error:
+        what = f"The file is damaged or locked ({type(error).__name__}), and was left as it is."
+        return Refused("damaged", what, "Open it in its own program and save it again.")
+
+
+def _parts(package: Package) -> Iterator[_Part]:
+    """In the order in which `read` shows them, so that `occurrence` counts alike."""
+    if main := package.find(r"word/document\d*\.xml"):
+        yield _Part(main, "the body")
+        for kind in _WORD_PARTS:
+            yield from (_Part(name, f"the {kind}") for name in dict.fromkeys(package.linked(main, kind)))
+    elif main := package.find(r"ppt/presentation\.xml"):
+        for number, slide in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
+            name = package.links(main)[slide.get(f"{R}id", "")].target
+            yield _Part(name, f"slide {number}", number)
+            for notes in package.linked(name, "notesSlide"):
+                yield _Part(notes, f"the notes of slide {number}", number)
+    else:
+        raise cannot_edit()
+
+
+def _edit(archive: zipfile.ZipFile, request: Request) -> Revision:
+    package = Package(archive)
+    lines: list[Line] = []
+    places: list[tuple[_Part, Element, int]] = []
+    for part in _parts(package):
+        # Package.xml simplifies what it reads, and this tree will be saved.
+        root = etree.fromstring(package.read(part.name), etree.XMLParser(resolve_entities=False))
+        for number, line in enumerate(lines_of(root), 1):
+            lines.append(line)
+            places.append((part, root, number))
+    _check_supported(archive, request)
+    texts = [line.text for line in lines]
+    text, starts = "".join(f"{each}\n" for each in texts), [0, *accumulate(len(each) + 1 for each in texts)]
+
+    def index_at(position: int) -> int:
+        return min(bisect_right(starts, position), len(lines)) - 1
+
+    def where(position: int) -> str:
+        part, _, number = places[index_at(position)]
+        return f"paragraph {number} of {part.label}"
+
+    readings = office_markup.readings(request)
+    if (match := find(text, readings, where)) is None:
+        raise no_match(text, readings[-1].old if readings else request.old, where, _HINT)
+    first, last = index_at(match.start), index_at(match.end - 1)
+    if text[match.end - 1] == "\n" and match.start > starts[first] and not match.new.endswith("\n"):
+        last = index_at(match.end)  # the next paragraph is joined on
+    part, root, _ = places[first]
+    if places[last][0] != part:
+        raise _unsupported(f"old_text runs from {part.label} into {places[last][0].label}")
+    wanted = text[starts[first] : match.start] + match.new + text[match.end : starts[last + 1]]
+    is_same_part = last + 1 < len(lines) and places[last + 1][0] == part
+    new = wanted.removesuffix("\n").split("\n")
+    notes = _apply(lines[first : last + 1], new, lines[last + 1] if is_same_part else None)
+    xml = etree.tostring(root.getroottree(), xml_declaration=True, encoding="UTF-8", standalone=True)
+    summary = f"In {where(match.start)}:\n{_shown(text, match)}"
+    return Revision(_repack(archive, part.name, xml), summary, page=part.slide, notes=[*match.notes, *notes])
+
+
+def _shown(text: str, match: Match) -> str:
+    if text[match.start : match.end] == match.new:
+        raise _unsupported(
+            "That would change only automatic numbering, a heading's level or other formatting"
+        )
+    return show_change(text, match.start, match.end, match.new)
+
+
+def _unsupported(what: str) -> Refused:
+    advice = "Change only the wording, in one paragraph or table cell at a time."
+    return Refused("not_editable", f"{what}, so nothing was changed.", advice)
+
+
+def _check_supported(archive: zipfile.ZipFile, request: Request) -> None:
+    members = archive.infolist()
+    if sum(member.file_size for member in members) > MAX_PACKAGE_BYTES:
+        what = f"The file unpacks to more than {MAX_PACKAGE_BYTES // 1024**2} MB, and was left as it is."
+        raise Refused("too_large", what, "Change it in its own program.")
+    if any(member.filename.startswith("_xmlsignatures/") for member in members):
+        raise Refused("not_editable", "A change would void the file's signature.", "Edit an unsigned copy.")
+    if control := NOT_XML.search(request.new):
+        raise Refused("bad_encoding", f"A document cannot hold {control[0]!r}.", "Leave it out of new_text.")
+    if office_markup.adds_a_row(request):
+        raise _unsupported(_FIXED_TABLES)
+    if office_markup.changes_a_link(request):
+        raise _unsupported("A link's address cannot be changed")
+
+
+def _apply(lines: list[Line], new: list[str], following: Line | None) -> list[str]:
+    """Makes `lines` read as `new`, and returns notes."""
+    old, notes = [line.text for line in lines], []
+    boxes = [box for line in lines for box in line.paragraph.iterancestors("{*}txbxContent")]
+    cells = {line.cell for line in lines}
+    if any(line.cell is None for line in lines):
+        new = [text for text in new if text.strip()] if len(cells) == 1 else new
+    if len(old) == len(new) and len(cells) > 1:
+        changes = [(slice(0, len(old)), slice(0, len(new)))]
+    else:
+        changes = list(differences(old, new))
+    for before, after in changes:
+        replaced, texts = lines[before], new[after]
+        kept = min(len(replaced), len(texts))
+        neighbours = replaced or lines[max(before.start - 1, 0) :][:1]
+        if len(replaced) != len(texts) and len(cells) > 1 and any(n.cell is not None for n in neighbours):
+            raise _unsupported(_FIXED_TABLES)
+        if texts[kept:]:
+            successor = lines[before.stop] if before.stop < len(lines) else following
+            _insert(texts[kept:], lines[before.start + kept - 1] if before.start + kept else None, successor)
+            notes = ["New paragraphs are formatted like their neighbour; Markdown in them is not converted."]
+        for line, text in zip(replaced, texts, strict=False):
+            line.rewrite(text)
+        for line in replaced[kept:]:
+            line.remove()
+    for box in boxes:
+        mirror_text_boxes(box)
+    return notes
+
+
+def _insert(texts: list[str], previous: Line | None, successor: Line | None) -> None:
+    if previous is not None and previous.break_after is None:
+        is_sibling = (
+            successor is not None and successor.paragraph.getparent() is previous.paragraph.getparent()
+        )
+        model = successor if successor and is_sibling and previous.is_heading else previous
+        for text in reversed(texts):
+            previous.paragraph.addnext(model.copy_with(text))
+    elif successor is not None and successor.break_before is None:
+        for text in texts:
+            successor.paragraph.addprevious(successor.copy_with(text))
+    else:
+        raise _unsupported("A paragraph cannot be added at a line break inside another")
+
+
+def _repack(archive: zipfile.ZipFile, changed: str, xml: bytes) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as out:
+        out.comment = archive.comment
+        for member in archive.infolist():
+            with out.open(copy.copy(member), "w") as target, archive.open(member) as source:
+                if member.filename.replace("\\", "/").lower() == changed.lower():
+                    target.write(xml)
+                else:
+                    shutil.copyfileobj(source, target)
+    return packed.getvalue()

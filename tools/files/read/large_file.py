@@ -1,0 +1,141 @@
+"""`read` for a text file that is too large to hold in memory."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+
+from indexing.document import Document
+from indexing.extraction.plain_text import encoding_remarks
+from indexing.extraction.refusals import unknown_format
+from indexing.extraction.source import Source
+from tools.cache import Cache
+from tools.concurrency import run_detached
+from tools.contract import Call
+from tools.files.large_text import SAMPLE_BYTES, Block, LargeText, encoding_of, line_start, stretch
+from tools.files.read.large_query import LINES_PER_TERM, Shortlist
+from tools.replies.best_passages import PASSAGE_CHARACTERS, list_passages, rank_passages, terms_of
+from tools.replies.paging import past_the_end, past_the_last_line
+from tools.results import Failure, Part, Record, Result
+from tools.services import Services, shared
+
+COUNTING_SECONDS = 2.0
+"""How long a call goes on past its own part, to learn the file's length."""
+
+_REPLY_SECONDS = 5.0
+_FILES_KEPT = 8
+
+
+class _OutOfTime(Exception):
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
+@shared
+def _texts(_: Services) -> Cache[Path, LargeText]:
+    return Cache(_FILES_KEPT)
+
+
+@shared
+def _shortlists(_: Services) -> Cache[tuple[LargeText, int, str], Shortlist]:
+    return Cache(_FILES_KEPT)
+
+
+async def read_large(
+    path: Path, status: os.stat_result, offset: int, line: int | None, query: str | None, call: Call
+) -> Result:
+    """Raises OSError and `Unreadable`."""
+    texts = _texts(call.services)
+    text = texts.get(path)
+    if text is None or not await run_detached(text.follows, status):
+        text = await run_detached(_open, path, status)
+        texts.put(path, text, 1)
+    deadline = time.monotonic() + call.deadline - anyio.current_time() - _REPLY_SECONDS
+    if query:
+        return await _best_lines(text, status.st_size, query, offset, deadline, call)
+    try:
+        return await run_detached(_part, text, offset, line, call.window, deadline)
+    except _OutOfTime as stop:
+        what = f"Counting through the file has reached line {stop.line}."
+        return Failure("timeout", what, "Call again: it goes on from there.")
+
+
+def _open(path: Path, status: os.stat_result) -> LargeText:
+    sample = Source(path, path.name).head(SAMPLE_BYTES)
+    if (encoding := encoding_of(sample)) is None:
+        raise unknown_format("binary", status.st_size)
+    return LargeText(path, status, sample, encoding)
+
+
+def _until(deadline: float, blocks: Iterator[Block]) -> Iterator[Block]:
+    yield next(blocks)
+    for block in blocks:
+        if time.monotonic() > deadline:
+            raise _OutOfTime(block.line)
+        yield block
+
+
+def _length(text: LargeText, deadline: float) -> tuple[int, int]:
+    """In characters and in lines."""
+    last = deque(_until(deadline, text.uncounted()), maxlen=1)[0]
+    total = last.offset + len(last.text)
+    ending = stretch(text.from_offset(total - 1), total - 1, 1) if total else None
+    return total, ending.line if ending else 0
+
+
+def _part(text: LargeText, offset: int, line: int | None, window: int, deadline: float) -> Part | Failure:
+    start = offset if offset or not line else line_start(_until(deadline, text.from_line(line)), line)
+    shown = None if start is None else stretch(_until(deadline, text.from_offset(start)), start, window)
+    if shown is None:
+        characters, lines = _length(text, deadline)
+        if line and not offset:
+            return past_the_last_line(line, lines)
+        return past_the_end(offset, characters, "characters")
+    headers, total = {"path": str(text.path)}, None
+    with suppress(_OutOfTime):
+        total, lines = _length(text, min(deadline, time.monotonic() + COUNTING_SECONDS))
+        headers["lines"] = str(lines)
+    record = Record(shown.text, headers, offset=shown.offset, total=total, line=shown.line)
+    return Part(record, encoding_remarks(text.encoding, shown.text))
+
+
+async def _best_lines(
+    text: LargeText, size: int, query: str, offset: int, deadline: float, call: Call
+) -> Result:
+    terms = terms_of(query)
+    if isinstance(terms, Failure):
+        return terms
+    notes = []
+    shortlists = _shortlists(call.services)
+    if (shortlist := shortlists.get((text, size, query))) is None:
+        shortlist = Shortlist(terms)
+        try:
+            await run_detached(shortlist.search, _until(deadline, text.from_offset(0)))
+            shortlists.put((text, size, query), shortlist, 1)
+        except _OutOfTime as stop:
+            notes.append(f"Time ran out: lines from {stop.line} on were not searched.")
+    if shortlist.is_partial:
+        notes.append(
+            f"Only the first {LINES_PER_TERM} lines with each word, or with the words together, "
+            "were ranked. search_files action=grep finds every line."
+        )
+    lines = sorted(shortlist.lines.values(), key=lambda line: line.offset)
+    # A blank passage after each line keeps it from running on into the next, which lies elsewhere.
+    width = 2 * PASSAGE_CHARACTERS
+    starts = tuple(range(0, len(lines) * width, PASSAGE_CHARACTERS))
+    digest = Document("".join(line.text.ljust(width) for line in lines), "text", page_starts=starts)
+    ranked = await rank_passages(digest, query, call)
+    if isinstance(ranked, Failure):
+        return ranked
+    scores: dict[Block, float] = {}
+    for passage, score in ranked:
+        scores.setdefault(lines[passage.offset // width], score)
+
+    def place(line: Block) -> Record:
+        return Record(line.text, {"path": str(text.path)}, offset=line.offset, line=line.line)
+
+    return list_passages(list(scores.items()), offset, place, notes)

@@ -1,0 +1,36 @@
+"""The `read` tool."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from tools.contract import Call, Offset, Params, Query, Tool
+from tools.results import Result
+
+
+class ReadParams(Params):
+    path: str = Field(description="Absolute, or relative to a root folder.")
+    offset: Offset | None = Field(default=None, description="From a hit, the outline or a More: line.")
+    line: Annotated[int, Field(ge=0)] | None = Field(default=None, description="The line to start at.")
+    page: Annotated[int, Field(ge=1)] | None = Field(default=None, description="The page, slide or sheet.")
+    query: Query | None = Field(default=None, description="Return only the best passages for this.")
+
+
+async def _read(params: ReadParams, call: Call) -> Result:
+    from tools.files.read.handler import read_path
+
+    return await read_path(params, call)
+
+
+READ = Tool(
+    name="read",
+    description=(
+        "Read one of the person's files a part at a time (text of any size, PDF, Office, e-mail), "
+        "list a folder or see a picture. To find a file, use search_files; for a web address, fetch."
+    ),
+    params=ReadParams,
+    handler=_read,
+    example={"path": "Documents/contract.pdf", "query": "notice period"},
+    read_only=True,
+    open_world=False,
+)

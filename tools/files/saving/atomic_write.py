@@ -1,0 +1,195 @@
+"""Puts bytes on disk whole or not at all. The caller holds the file's lock."""
+
+import ctypes
+import errno
+import hashlib
+import io
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tools.files.last_seen import stamp
+from tools.files.saving.revision import Refused
+
+_COPYFILE_ACL_AND_XATTR = 0b101
+_CANNOT_SWAP = (errno.EACCES, errno.EPERM, errno.EBUSY, errno.EXDEV, errno.ENOTSUP, errno.EINVAL)
+
+
+def create(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Raises `FileExistsError` rather than replace anything."""
+    with _Draft(path, mode).holding(data) as draft:
+        try:
+            draft.link(path)
+        except FileExistsError:
+            raise
+        except OSError:
+            # FAT and some shares have no hard links, so an empty file claims the name.
+            path.touch(mode, exist_ok=False)
+            draft.close_under_name().replace(path)
+    _sync_folder(path.parent)
+
+
+def replace(path: Path, before: bytes, after: bytes, status: os.stat_result) -> None:
+    """Swaps in a finished copy, unless that would cut a hard link or change the owner or attributes."""
+    if status.st_nlink == 1:
+        try:
+            return _swap(path, after, status)
+        except OSError as error:
+            if error.errno not in _CANNOT_SWAP:
+                raise
+    _check_unchanged(path, status)
+    return _rewrite(path, before, after)
+
+
+def append(path: Path, data: bytes) -> None:
+    """In place, so that a program that has the file open, as with a log, loses none of its lines."""
+    with path.open("ab", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        try:
+            _write(file, data)
+        except OSError:
+            file.truncate(size)
+            raise
+
+
+def _swap(path: Path, data: bytes, status: os.stat_result) -> None:
+    with _Draft(path, 0o600).holding(data) as draft:
+        _copy_metadata(path, status, draft.file.fileno())
+        _check_unchanged(path, status)
+        finished = draft.close_under_name()
+        if not _swap_on_windows(finished, path):
+            finished.replace(path)
+    _sync_folder(path.parent)
+
+
+def _rewrite(path: Path, before: bytes, after: bytes) -> None:
+    """Waits for the disk only once the file is whole, which leaves a kill the least time to tear it."""
+    with path.open("r+b", buffering=0) as file:
+        try:
+            _write_unsynced(file, after)
+            file.truncate()
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(len(before))
+            file.seek(0)
+            _write(file, before)
+            raise
+
+
+def _check_unchanged(path: Path, status: os.stat_result) -> None:
+    if stamp(path.stat()) != stamp(status):
+        raise Refused("changed", "Another program changed the file just now.", "Read it, and try again.")
+
+
+def _write(file: io.FileIO, data: bytes) -> None:
+    _write_unsynced(file, data)
+    os.fsync(file.fileno())
+
+
+def _write_unsynced(file: io.FileIO, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
+class _Draft:
+    """A file beside its target. On Linux it has no name until it is complete, so a kill leaves nothing.
+
+    Its name depends only on the target's, so the next write clears away what a kill did leave.
+    """
+
+    def __init__(self, target: Path, mode: int) -> None:
+        digest = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]
+        self._path = target.with_name(f".fieldglass-{digest}.tmp")
+        self._path.unlink(missing_ok=True)
+        nameless = _open_nameless(target.parent, mode)
+        self._has_name = nameless is None
+        self.file = io.FileIO(
+            nameless or self._path, "xb", opener=lambda name, flags: os.open(name, flags, mode)
+        )
+
+    @contextmanager
+    def holding(self, data: bytes) -> Iterator["_Draft"]:
+        try:
+            with self.file:
+                _write(self.file, data)
+                yield self
+        finally:
+            if self._has_name:
+                self._path.unlink(missing_ok=True)
+
+    def link(self, name: Path) -> None:
+        if self._has_name:
+            os.link(self._path, name)
+        else:
+            # Any src_dir_fd makes Python call linkat, which alone can follow the link in /proc.
+            descriptor = self.file.fileno()
+            os.link(f"/proc/self/fd/{descriptor}", name, src_dir_fd=descriptor)
+
+    def close_under_name(self) -> Path:
+        if not self._has_name:
+            self.link(self._path)
+            self._has_name = True
+        self.file.close()
+        return self._path
+
+
+def _open_nameless(folder: Path, mode: int) -> int | None:
+    if sys.platform == "linux" and os.path.isdir("/proc/self/fd"):
+        with suppress(OSError):
+            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
+    return None
+
+
+def _copy_metadata(path: Path, status: os.stat_result, draft: int) -> None:
+    if sys.platform != "win32":
+        ours = os.fstat(draft)
+        if (ours.st_uid, ours.st_gid) != (status.st_uid, status.st_gid):
+            os.fchown(draft, status.st_uid, status.st_gid)
+        _copy_attributes(path, draft)
+        os.fchmod(draft, stat.S_IMODE(status.st_mode))
+
+
+def _copy_attributes(path: Path, draft: int) -> None:
+    """Access control lists are among them, and the draft may have inherited one from its folder."""
+    if sys.platform == "linux":
+        wanted, present = _attributes(path), _attributes(draft)
+        for name in present.keys() - wanted.keys():
+            os.removexattr(draft, name)
+        for name, value in wanted.items() - present.items():
+            os.setxattr(draft, name, value)
+    elif sys.platform == "darwin":
+        with path.open("rb") as original:
+            if ctypes.CDLL(None).fcopyfile(original.fileno(), draft, None, _COPYFILE_ACL_AND_XATTR):
+                raise OSError(errno.ENOTSUP, "its attributes cannot be copied")
+
+
+if sys.platform == "linux":
+
+    def _attributes(file: Path | int) -> dict[str, bytes]:
+        try:
+            return {name: os.getxattr(file, name) for name in os.listxattr(file)}
+        except OSError as error:
+            if error.errno != errno.ENOTSUP:
+                raise
+            return {}
+
+
+def _swap_on_windows(draft: Path, path: Path) -> bool:
+    """Unlike a rename, this carries over permissions, attributes and other streams."""
+    if sys.platform == "win32":
+        return bool(ctypes.windll.kernel32.ReplaceFileW(str(path), str(draft), None, 0, None, None))
+    return False
+
+
+def _sync_folder(folder: Path) -> None:
+    # Windows and some shares cannot, and by now the change is made.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

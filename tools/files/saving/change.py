@@ -1,0 +1,136 @@
+"""The steps that all changes share: resolve, lock, keep the old version, write, index and reply."""
+
+import errno
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import anyio
+import anyio.from_thread
+import anyio.to_thread
+
+from indexing.document import Unreadable
+from indexing.extraction.source import Source
+from tools.contract import Call
+from tools.files import last_seen
+from tools.files.index_service import reindex
+from tools.files.not_found import not_found
+from tools.files.policy import path_policy
+from tools.files.saving import atomic_write
+from tools.files.saving.locking import exclusive
+from tools.files.saving.revision import Refused, Revision
+from tools.files.saving.versions import Versions
+from tools.results import Failure, Listing, Record, Result
+from tools.services import Services, shared
+
+RESTORE = "restore:"
+WORKER_SECONDS = 20.0
+_INDEX_SECONDS = 5.0
+
+
+@dataclass
+class Target:
+    """A file under its lock. Its methods block."""
+
+    path: Path
+    status: os.stat_result | None
+    """None while there is no such file."""
+    is_stale: bool
+    """It has changed since this chat last saw it."""
+    versions: Versions
+
+    @cached_property
+    def data(self) -> bytes:
+        return Source(self.path, self.path.name).read()
+
+    def save(self, revision: Revision, write: Callable[[], None] | None = None) -> Revision:
+        """`write` is another way to arrive at `revision.data`."""
+        anyio.from_thread.check_cancelled()
+        if self.status is None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            atomic_write.create(self.path, revision.data)
+            return revision
+        if revision.data == self.data:
+            return replace(revision, summary="The file already has this content, and was left as it is.")
+        copy = self.versions.keep(self.path, self.data)
+        try:
+            if write:
+                write()
+            else:
+                atomic_write.replace(self.path, self.data, revision.data, self.status)
+        except OSError as error:
+            if self.path.read_bytes() != self.data:
+                what = f"Writing failed part of the way ({error.strerror})."
+                raise Refused("write_failed", what, _way_back(copy)) from error
+            self.versions.drop(copy)
+            raise
+        self.versions.prune()
+        return replace(revision, notes=[_way_back(copy), *revision.notes])
+
+
+def _way_back(copy: Path) -> str:
+    return (
+        f"The previous version is kept at {copy} "
+        f"(to restore it: file_write mode=overwrite encoding=base64 content={RESTORE}{copy.name})"
+    )
+
+
+@shared
+def _queues(_: Services) -> WeakValueDictionary[Path, anyio.Lock]:
+    """Calls for one file wait here in order, and hold no thread meanwhile."""
+    return WeakValueDictionary()
+
+
+async def change(call: Call, name: str, make: Callable[[Target], Revision], *, whole: bool = False) -> Result:
+    """`make` runs in a thread and saves. `whole` means that the chat then knows all that the file holds."""
+    services = call.services
+    path = await anyio.to_thread.run_sync(lambda: path_policy(services).resolve(name), abandon_on_cancel=True)
+    if isinstance(path, Failure):
+        return path
+    versions = Versions(services.settings.data_dir)
+    if path.is_relative_to(versions.folder):
+        return Failure("path_denied", "Kept versions cannot be changed.", "Restore it, and change that file.")
+
+    def under_lock(seen: last_seen.Stamp | None) -> tuple[Revision, os.stat_result | None]:
+        with exclusive(path, services.settings.data_dir / "locks") as status:
+            is_stale = status is not None and seen not in (None, last_seen.stamp(status))
+            revision = make(Target(path, status, is_stale, versions))
+            # Changing one passage must not pass for having read what someone else wrote.
+            if whole or not is_stale:
+                with suppress(OSError):
+                    return revision, path.stat()
+            return revision, None
+
+    call.doing("Writing the file")
+    async with _queues(services).setdefault(path, anyio.Lock()):
+        try:
+            revision, status = await anyio.to_thread.run_sync(under_lock, last_seen.last_seen(call, path))
+        except Refused as refusal:
+            return refusal.failure
+        except Unreadable as error:
+            if error.code == "not_found":
+                return await anyio.to_thread.run_sync(not_found, path, path_policy(services))
+            return Failure(error.code, f"{path} was not changed. {error.reason}", error.advice)
+        except OSError as error:
+            return _failure(path, error)
+        if status:
+            last_seen.remember(call, path, status)
+    # The change is made, so a slow index must not turn the reply into a timeout.
+    with anyio.CancelScope(deadline=min(call.deadline - 1, anyio.current_time() + _INDEX_SECONDS)):
+        await reindex(services, path)
+    record = Record(revision.summary, {"path": str(path)}, page=revision.page, line=revision.line)
+    return Listing([record], notes=revision.notes)
+
+
+def _failure(path: Path, error: OSError) -> Failure:
+    what = f"{path} was not changed ({error.strerror}: {error.filename or path.name})."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return Failure("disk_full", what, "Ask the person to make room on the disk.")
+    if error.errno in (errno.EEXIST, errno.ENOTDIR):
+        return Failure("exists", what, "A file is in the way. Choose another path.")
+    code = "permission_denied" if isinstance(error, PermissionError) else "cannot_write"
+    return Failure(code, what, "Check the path and its permissions, and that no other program has it open.")

@@ -1,0 +1,96 @@
+"""One change to a file at a time, and none to a file that is protected or in use."""
+
+import os
+import stat
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import anyio.from_thread
+from filelock import FileLock, Timeout
+
+from tools.files.paths import path_key
+from tools.files.saving.revision import Refused
+
+TURN_SECONDS = 15.0
+FOREIGN_LOCK_SECONDS = 3.0
+_LOCK_FILES = 64
+_POLL_SECONDS = 0.005
+
+
+def _locked(what: str, advice: str = "Close it there, or try again later.") -> Refused:
+    return Refused("locked", f"{what}, so nothing was changed.", advice)
+
+
+@contextmanager
+def exclusive(path: Path, locks: Path) -> Iterator[os.stat_result | None]:
+    """Gives the file's status, or None if there is no file. Must run in a thread that anyio started."""
+    locks.mkdir(mode=0o700, parents=True, exist_ok=True)
+    number = zlib.crc32(ascii(path_key(path)).encode()) % _LOCK_FILES
+    with ExitStack() as held:
+        try:
+            turn = FileLock(locks / f"{number}.lock")
+            held.enter_context(turn.acquire(TURN_SECONDS, poll_interval=_POLL_SECONDS))
+        except Timeout:
+            raise _locked("Another Fieldglass call is still writing") from None
+        if not path.exists():
+            yield None
+            return
+        _check_writable(path)
+        _check_not_open_in_office(path)
+        _lock_the_file(path, held)
+        yield path.stat()
+
+
+def _check_writable(path: Path) -> None:
+    mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):
+        kind = "a folder" if stat.S_ISDIR(mode) else "not an ordinary file"
+        raise Refused("not_a_file", f"{path} is {kind}.", "Give the path of a file.")
+    # The mode counts even for root, and although a rename would get around it.
+    if not mode & 0o222 or not os.access(path, os.W_OK):
+        raise Refused("read_only", f"{path} is read-only.", "Write a copy, or ask the person to unlock it.")
+
+
+def _check_not_open_in_office(path: Path) -> None:
+    """These programs mark an open document with a file beside it, and would save over our change."""
+    markers = [f".~lock.{path.name}#", f"~${path.name}"]
+    if path.suffix.lower().startswith(".doc"):
+        markers.append(f"~${path.name[max(0, min(len(path.stem) - 6, 2)) :]}")
+    for marker in markers:
+        if os.path.lexists(path.with_name(marker)):
+            raise _locked(
+                f"{path.name} is open in an office program",
+                f"Ask the person to close it or, if it is closed, to delete the leftover {marker}.",
+            )
+
+
+def _lock_the_file(path: Path, held: ExitStack) -> None:
+    """Holds off other programs, and servers with another data folder. Windows enforces locks itself."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    give_up = time.monotonic() + FOREIGN_LOCK_SECONDS
+    while time.monotonic() < give_up:
+        anyio.from_thread.check_cancelled()
+        with ExitStack() as attempt:
+            file = attempt.enter_context(path.open("r+b"))
+            try:
+                # Linux keeps the two kinds of lock apart. Elsewhere they clash, so only one is held.
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.lockf(file, fcntl.LOCK_UN)
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except (BlockingIOError, PermissionError):
+                time.sleep(_POLL_SECONDS)
+                continue
+            except OSError:
+                return  # this file system has no locks
+            if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                held.enter_context(attempt.pop_all())
+                return
+        give_up = time.monotonic() + FOREIGN_LOCK_SECONDS  # it was replaced, so its holder is not stuck
+    raise _locked(f"Another program has locked {path.name}")

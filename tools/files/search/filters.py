@@ -1,0 +1,102 @@
+"""What the searches share: which files a call means, how long it may take, and how it ends."""
+
+import datetime
+import math
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from tools.contract import Call
+from tools.files.policy import PathPolicy, path_policy
+from tools.files.search.patterns import WILDCARD, Glob
+from tools.files.search.tool import SearchFilesParams
+from tools.replies.paging import past_the_end
+from tools.results import Failure, Listing, NoResults, Record, Result
+from tools.services import Services
+
+SEARCH_SECONDS = 30.0
+_REPLY_SECONDS = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    places: Sequence[Path]
+    globs: Sequence[Glob]
+    """A file must match them all."""
+    since: float
+    policy: PathPolicy
+    excludes: tuple[str, ...]
+
+
+def select(
+    params: SearchFilesParams, patterns: Sequence[str | None], services: Services
+) -> Selection | Failure:
+    """Blocks briefly. An absolute pattern brings its own place, which must lie in `path`."""
+    policy, globs = path_policy(services), []
+    named = [params.path] if params.path else []
+    for pattern in filter(None, patterns):
+        folder, rest = _split_absolute(pattern)
+        named += [folder] if folder else []
+        try:
+            globs.append(Glob(rest))
+        except ValueError as error:
+            return Failure("bad_glob", f"The pattern cannot be used: {error}.", "Use a simpler one.")
+    places: list[Path] = []
+    for text in named:
+        place = policy.resolve(text)
+        if isinstance(place, Failure):
+            return place
+        if not os.path.exists(place):
+            return Failure("not_found", f"There is no {place}.", "Check the folder, or leave it out.")
+        if places and not place.is_relative_to(places[0]):
+            return Failure("bad_glob", f"{place} is not inside {places[0]}.", "Name one folder only.")
+        places = [place]
+    if not places:
+        places = list(dict.fromkeys([*policy.roots, *filter(os.path.isdir, [policy.downloads])]))
+    since = time.time() - params.when.span.total_seconds() if params.when else -math.inf
+    return Selection(places, globs, since, policy, services.settings.excludes)
+
+
+def time_limit(call: Call) -> anyio.CancelScope:
+    """Ends early enough to answer with what was found."""
+    return anyio.move_on_at(min(anyio.current_time() + SEARCH_SECONDS, call.deadline - _REPLY_SECONDS))
+
+
+def answer(
+    records: Sequence[Record],
+    offset: int,
+    found: int,
+    notes: Sequence[str],
+    advice: str,
+    stopped_at: str | None,
+) -> Result:
+    """`found` counts all matches seen. `stopped_at` is where time ran out, if it did."""
+    more = found > offset + len(records)
+    if stopped_at is not None and not more:
+        what = f"Time ran out at {stopped_at}, so the search is partial."
+        narrowing = "Narrow it with path, glob or when."
+        if not records:
+            return Failure("timeout", f"{what} It found nothing new so far.", narrowing, notes=notes)
+        notes = [f"{what} {narrowing}", *notes]
+    if records:
+        return Listing(records, offset, more, notes)
+    return past_the_end(offset, found, "results") if found else NoResults(advice, notes)
+
+
+def date_of(timestamp: float) -> datetime.date | None:
+    try:
+        return datetime.date.fromtimestamp(timestamp)
+    except (OverflowError, OSError, ValueError):
+        return None
+
+
+def _split_absolute(pattern: str) -> tuple[str | None, str]:
+    path = Path(pattern.strip())
+    if not path.is_absolute() and path.parts[:1] != ("~",):
+        return None, pattern
+    wild = next((depth for depth, part in enumerate(path.parts) if WILDCARD.search(part)), len(path.parts))
+    return str(Path(*path.parts[:wild])), "/".join(path.parts[wild:]) or "*"

@@ -1,0 +1,127 @@
+"""`search_files action=grep`: exact lines, from the disk as it is now.
+
+ripgrep first sifts the files that the walk admits. The few that match or are not UTF-8 are then turned
+into text, and ripgrep finds the lines in that, so one regex means the same in every format and encoding.
+"""
+
+import functools
+import os
+from collections.abc import Iterator
+
+import anyio
+from anyio.abc import TaskGroup
+
+from tools.concurrency import run_detached
+from tools.contract import Call
+from tools.documents import WORKERS
+from tools.files.search import ripgrep
+from tools.files.search.ahead import each, work_ahead
+from tools.files.search.filters import answer, select, time_limit
+from tools.files.search.grep_input import ENCODED_SUFFIXES, Opened, open_text
+from tools.files.search.grep_lines import Stretch, find_hits
+from tools.files.search.live_walk import Batch, LiveWalk
+from tools.files.search.omissions import Omission
+from tools.files.search.tool import SearchFilesParams
+from tools.results import Failure, NoResults, Record, Result
+
+DEFAULT_RESULTS = 20
+_SIFTS_AT_ONCE = min(os.cpu_count() or 1, 8) + 1
+_FILES_AT_ONCE = 24
+_CHARACTERS_AT_ONCE = 2_000_000
+_ADVICE = "The query is a regex, and case counts: start it with (?i), escape symbols, or use action=content."
+
+
+async def grep_files(params: SearchFilesParams, call: Call) -> Result:
+    if not params.query:
+        return Failure("bad_query", "grep needs a query.", "Give a regex, or list files with action=glob.")
+    selection = await run_detached(select, params, [params.glob], call.services)
+    if isinstance(selection, Failure):
+        return selection
+    pattern = await ripgrep.compile_pattern(params.query)
+    if isinstance(pattern, Failure):
+        return pattern
+    call.doing("Searching files")
+    walk = LiveWalk(selection, opens_files=True)
+    search = _Search(pattern, walk, params, call)
+    with time_limit(call) as limit:
+        async with anyio.create_task_group() as tasks:
+            await search.run(tasks)
+            tasks.cancel_scope.cancel()
+    await search.search_waiting()
+    notes = walk.omissions.notes()
+    stopped_at = (search.reached or walk.reached) if limit.cancelled_caught else None
+    if pattern.fault:
+        notes.insert(
+            0, f"The query is not a valid regex ({pattern.fault}), so it was searched as plain text."
+        )
+    result = answer(search.records, params.offset or 0, search.found, notes, _ADVICE, stopped_at)
+    if pattern.fault and isinstance(result, NoResults):
+        return ripgrep.bad_pattern(f"{pattern.fault}; as plain text it was not found either", notes[1:])
+    return result
+
+
+class _Search:
+    """Goes through the files in order, and stops at the first match past the page."""
+
+    def __init__(
+        self, pattern: ripgrep.Pattern, walk: LiveWalk, params: SearchFilesParams, call: Call
+    ) -> None:
+        self.records: list[Record] = []
+        self.found = 0
+        self.reached: str | None = None
+        self._pattern, self._walk, self._context = pattern, walk, params.context or 0
+        self._offset, self._count = params.offset or 0, params.max_results or DEFAULT_RESULTS
+        self._open = functools.partial(open_text, call.services)
+        self._waiting: list[Stretch] = []
+
+    @property
+    def _has_enough(self) -> bool:
+        return self.found > self._offset + self._count
+
+    async def run(self, tasks: TaskGroup) -> None:
+        batches = self._walk.batches(ripgrep.COMMAND_CHARACTERS)
+        async for candidates in work_ahead(tasks, self._sift, batches, _SIFTS_AT_ONCE):
+            async for opened in work_ahead(tasks, self._open, each(candidates), WORKERS):
+                await self._take(opened)
+                if self._has_enough:
+                    return
+            await self.search_waiting()
+            if self._has_enough:
+                return
+
+    async def _sift(self, batch: Batch) -> list[str]:
+        sifted = await ripgrep.sift(self._pattern, batch) if batch.files else set()
+        return [path for path in batch.files if path in sifted or path.lower().endswith(ENCODED_SUFFIXES)]
+
+    async def _take(self, opened: Opened) -> None:
+        self.reached = opened.path
+        if opened.loss:
+            name = os.path.basename(opened.path)
+            self._walk.omissions.add(opened.loss, name, opened.reason)
+        if isinstance(opened.content, Stretch):
+            self._waiting.append(opened.content)
+            # Starting ripgrep costs more than reading a small file.
+            size = sum(len(stretch.document.text) for stretch in self._waiting)
+            if len(self._waiting) == _FILES_AT_ONCE or size > _CHARACTERS_AT_ONCE:
+                await self.search_waiting()
+        elif opened.content:
+            await self._take_blocks(opened.path, opened.content)
+
+    async def _take_blocks(self, path: str, blocks: Iterator[Stretch]) -> None:
+        while not self._has_enough:
+            try:
+                block = await run_detached(next, blocks, None)
+            except OSError as error:
+                self._walk.omissions.add(Omission.UNREADABLE, os.path.basename(path), error.strerror)
+                return
+            if block is None:
+                return
+            self._waiting.append(block)
+            await self.search_waiting()
+
+    async def search_waiting(self) -> None:
+        wanted = range(self._offset - self.found, self._offset + self._count + 1 - self.found)
+        found, records = await find_hits(self._pattern, self._waiting, wanted, self._context)
+        self._waiting = []
+        self.found += found
+        self.records = [*self.records, *records][: self._count]

@@ -1,0 +1,119 @@
+"""The text that grep searches in a file: decoded, extracted, or streamed where the file is very large."""
+
+import io
+import mimetypes
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from indexing.document import Document, Unreadable
+from indexing.extraction.extract import has_text_source, needs_worker
+from indexing.extraction.plain_text import byte_order_mark, decode, read_text
+from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source, cannot_open
+from indexing.index.stored_text import stored_document
+from tools.concurrency import run_detached
+from tools.documents import load_file
+from tools.files.index_service import index_scope
+from tools.files.large_text import SAMPLE_BYTES, encoding_of
+from tools.files.search.filters import date_of
+from tools.files.search.grep_lines import Stretch
+from tools.files.search.omissions import Omission
+from tools.results import Failure
+from tools.services import Services
+
+# Documents whose bytes may be valid UTF-8 and yet not show their words.
+ENCODED_SUFFIXES = (".pdf", ".eml", ".mht", ".mhtml", ".ipynb")
+BLOCK_CHARACTERS = 4_000_000
+_MARGIN_CHARACTERS = 64_000
+_HEAD_BYTES = 4096
+_MEDIA = ("image/", "audio/", "video/", "font/")
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    path: str
+    content: Stretch | Iterator[Stretch] | None = None
+    """An iterator blocks, and may raise OSError."""
+    loss: Omission | None = None
+    reason: str | None = None
+
+
+async def open_text(services: Services, path: str) -> Opened:
+    try:
+        opened = await run_detached(_open, services, path)
+    except Unreadable as error:
+        return _refused(path, error.code, error.reason)
+    if isinstance(opened, Opened):
+        return opened
+    document = await load_file(services, Path(path))
+    if isinstance(document, Failure):
+        return _refused(path, document.code, document.what)
+    return _whole(replace(opened, document=document))
+
+
+def _open(services: Services, path: str) -> Opened | Stretch:
+    """An empty stretch stands for a document that has yet to be extracted."""
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise cannot_open(error) from error
+    source = Source(Path(path), os.path.basename(path))
+    blank = Stretch(path, date_of(status.st_mtime), Document("", "text"))
+    if needs_worker(source):
+        if source.suffix not in ENCODED_SUFFIXES and has_text_source(source):
+            blank = replace(blank, first_offset=None)
+        elif document := stored_document(index_scope(services).folder, Path(path)):
+            return _whole(replace(blank, document=document))
+        else:
+            return blank
+    sample = source.head(_HEAD_BYTES)
+    if _is_binary(source, sample):
+        return Opened(path, loss=Omission.BINARY)
+    if status.st_size > MAX_DOCUMENT_BYTES:
+        encoding = encoding_of(source.head(SAMPLE_BYTES))
+        if encoding is None:
+            return Opened(path, loss=Omission.BINARY)
+        return Opened(path, _blocks(blank, len(byte_order_mark(sample)), encoding))
+    return _whole(replace(blank, document=read_text(source, source.read())))
+
+
+def _is_binary(source: Source, sample: bytes) -> bool:
+    """Spares guessing at the encoding of every photo and program."""
+    if b"\0" not in sample or byte_order_mark(sample):
+        return False
+    is_media = (mimetypes.guess_type(source.name)[0] or "").startswith(_MEDIA)
+    return is_media or bytes(8) in sample or decode(sample) is None
+
+
+def _whole(stretch: Stretch) -> Opened:
+    notes = " ".join(stretch.document.notes)
+    return Opened(stretch.path, stretch, Omission.INCOMPLETE if notes else None, notes)
+
+
+def _refused(path: str, code: str, reason: str) -> Opened:
+    return (
+        Opened(path, None, Omission.BINARY)
+        if code == "unknown_format"
+        else Opened(path, None, Omission.UNREADABLE, reason)
+    )
+
+
+def _blocks(blank: Stretch, first_byte: int, encoding: str) -> Iterator[Stretch]:
+    with open(blank.path, "rb") as file:
+        file.seek(first_byte)
+        stream = io.TextIOWrapper(file, encoding, "replace", newline="\n")
+        above, offset, line = "", 0, 1
+        block = stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS)
+        while block:
+            following = stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS)
+            yield replace(
+                blank,
+                document=Document(above + block + following[:_MARGIN_CHARACTERS], "text"),
+                start=len(above),
+                end=len(above) + len(block),
+                first_offset=None if blank.first_offset is None else offset - len(above),
+                first_line=line - above.count("\n"),
+            )
+            offset, line = offset + len(block), line + block.count("\n")
+            above, block = block[-_MARGIN_CHARACTERS:], following

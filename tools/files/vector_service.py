@@ -1,0 +1,69 @@
+"""The server's side of file search by meaning."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from indexing.embeddings import Embedder
+from indexing.index.database import STORAGE_ERRORS
+from indexing.index.vectors.vector_database import Coverage, is_current, read_coverage
+from tools.embedding_model import model
+from tools.files.index_service import IndexState, attendant, vector_scope
+from tools.services import Services, shared
+
+if TYPE_CHECKING:
+    from indexing.index.vectors.neighbours import Nearness
+
+
+class FileMeanings:
+    def __init__(self, services: Services) -> None:
+        self._vectors, self._model = vector_scope(services), model(services)
+        self._file = self._vectors.database.file
+        self._nearness: Nearness | None = None
+
+    def load(self) -> Nearness | None:
+        """Blocks for seconds the first time that it succeeds."""
+        if not (self._vectors.budget and self._file.exists()):
+            return None
+        if not self._nearness and isinstance(embedder := self._model.load(), Embedder):
+            from indexing.index.vectors.neighbours import Nearness
+
+            self._nearness = Nearness(self._vectors, embedder)
+        return self._nearness
+
+
+@shared
+def file_meanings(services: Services) -> FileMeanings:
+    return FileMeanings(services)
+
+
+def describe_embeddings(services: Services, index: IndexState) -> dict[str, str]:
+    """Lines for status. Blocks briefly."""
+    vectors, keeper = vector_scope(services), attendant(services)
+    if not vectors.budget:
+        return {"embeddings": "off"}
+    if not vectors.has_model:
+        return {"embeddings": "no model (`fieldglass setup` gets it)"}
+    try:
+        is_ready, coverage = index.ready and is_current(vectors), read_coverage(vectors)
+    except STORAGE_ERRORS:
+        is_ready, coverage = False, Coverage()
+    if is_ready:
+        state = "ready"
+    elif not keeper:
+        state = "unfinished (`fieldglass index --embeddings` finishes them)"
+    elif keeper.trouble:
+        state = f"stopped ({keeper.trouble}; `fieldglass setup` mends a damaged model)"
+    else:
+        state = "working"
+    return {"embeddings": state, "embedded": str(coverage), "model": vectors.model}
+
+
+def unembedded_notes(services: Services) -> list[str]:
+    """For a search that found nothing."""
+    vectors = vector_scope(services)
+    with suppress(*STORAGE_ERRORS):
+        if vectors.budget and vectors.has_model and not is_current(vectors):
+            return ["Some files are not embedded yet, so only their own words find them."]
+    return []

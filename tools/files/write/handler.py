@@ -1,0 +1,147 @@
+"""Creating, overwriting and appending."""
+
+import base64
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from indexing.extraction.plain_text import byte_order_mark
+from indexing.extraction.source import MAX_DOCUMENT_BYTES
+from tools.contract import Call
+from tools.documents import worker_pool
+from tools.files.policy import path_policy
+from tools.files.saving import atomic_write
+from tools.files.saving.change import RESTORE, WORKER_SECONDS, Target, change
+from tools.files.saving.line_endings import usual_ending, with_endings
+from tools.files.saving.revision import Refused, Revision
+from tools.files.saving.textfile import TextFile, check_is_text
+from tools.files.write.tool import Mode
+from tools.results import Failure, Result
+
+LARGEST_KEPT_ON_APPEND = 5 * 1024**2
+_LARGEST_APPEND_IN_PLACE = 4096
+_SAMPLE_BYTES = 1024**2
+_DATA_ADDRESS = re.compile(r"\Adata:[^,]{0,200};base64,")
+_NEVER_TEXT = re.compile(
+    r"\.(pdf|doc[mx]?|dot[mx]|xls[bmx]?|ppt[mx]?|ppsx|od[gpst]|epub|zip|gz|7z|tar|"
+    r"png|jpe?g|gif|webp|bmp|tiff?|ico|heic|mp[34]|wav|mov|sqlite3?|exe|dll)",
+    re.IGNORECASE,
+)
+
+
+async def write(call: Call, name: str, content: str, mode: Mode, *, is_base64: bool) -> Result:
+    if name.endswith(("/", "\\")):
+        return Failure("not_a_file", f"{name} names a folder.", "Add a file name; its folders will be made.")
+    if len(content) > MAX_DOCUMENT_BYTES:
+        what = f"content is longer than {MAX_DOCUMENT_BYTES:,} characters."
+        return Failure("too_large", what, "Send it in parts, with mode=append.")
+
+    def make(target: Target) -> Revision:
+        _check_mode(target, mode)
+        if not is_base64:
+            check_is_text(content, "content")
+        payload = _bytes_of(call, target, content) if is_base64 else content
+        if mode == "append" and target.status and target.status.st_size:
+            return _append(target, payload, target.status.st_size)
+        return target.save(
+            _whole(payload) if isinstance(payload, bytes) else _from_text(call, target, payload)
+        )
+
+    return await change(call, name, make, whole=mode != "append")
+
+
+def _check_mode(target: Target, mode: Mode) -> None:
+    if mode == "create" and target.status:
+        raise Refused(
+            "exists",
+            f"{target.path} already exists ({target.status.st_size:,} bytes), and was left as it is.",
+            "Use mode=overwrite to replace it, mode=append to add to it, or edit_file to change a part.",
+        )
+    if mode == "overwrite" and target.is_stale:
+        what = f"{target.path} has changed since it was last read here, and was left as it is."
+        raise Refused("changed", what, "Read it again, and keep what is new in it.")
+
+
+def _bytes_of(call: Call, target: Target, content: str) -> bytes:
+    # Base64 has no colon, so no real content can be taken for a version's name.
+    if content.startswith(RESTORE):
+        name = content.removeprefix(RESTORE).strip()
+        origin = target.versions.origin(name)
+        if origin is None or not path_policy(call.services).allows(origin):
+            what = "No such version is kept for a file in the allowed folders."
+            raise Refused("not_found", what, "Copy its name from the reply to the change.")
+        return (target.versions.folder / name).read_bytes()
+    digits = "".join(_DATA_ADDRESS.sub("", content).split()).rstrip("=")
+    try:
+        return base64.b64decode(digits + "=" * (-len(digits) % 4), altchars=b"-_", validate=True)
+    except ValueError as error:
+        what = f"content is not base64 ({error})."
+        raise Refused("bad_base64", what, "Send it again, or use encoding=text for text.") from error
+
+
+def _whole(data: bytes, notes: Sequence[str] = ()) -> Revision:
+    return Revision(data, f"Wrote {len(data):,} bytes.", notes=notes)
+
+
+def _not_text(what: str) -> Refused:
+    return Refused(
+        "not_editable",
+        f"{what}, so nothing was written.",
+        "Write text to a new .docx, .md or .csv file, or exact bytes with encoding=base64. "
+        "edit_file changes Word and PowerPoint files.",
+    )
+
+
+def _as_text(data: bytes, name: str) -> TextFile:
+    if (file := TextFile.of(data, name)) is None:
+        raise _not_text(f"{name} is not a text file, and plain text would ruin it")
+    return file
+
+
+def _from_text(call: Call, target: Target, text: str) -> Revision:
+    suffix = target.path.suffix.lower()
+    if suffix == ".docx":
+        from tools.files.write.markdown_to_docx import from_markdown
+
+        return worker_pool(call.services).run(from_markdown, text, seconds=WORKER_SECONDS)
+    if _NEVER_TEXT.fullmatch(suffix):
+        raise _not_text(f"Plain text does not make a {suffix} file")
+    if target.status is None:
+        return _whole(text.encode())
+    file = _as_text(target.data, target.path.name)
+    mark = byte_order_mark(file.data)
+    text = text.removeprefix("\ufeff") if mark else text
+    if "\r" not in text:
+        text = with_endings(text, file.text, usual_ending(file.text))
+    try:
+        return _whole(mark + file.encode(text), file.encoding_notes(text))
+    except Refused:
+        note = f"The file was in {file.encoding}, which cannot hold this text. It is now in UTF-8."
+        return _whole(text.encode(), [note])
+
+
+def _start_of(target: Target) -> bytes:
+    """Enough to judge encoding and line endings by, cut between two characters."""
+    with target.path.open("rb") as stream:
+        start = stream.read(_SAMPLE_BYTES)
+    return start if b"\0" in start else start[: max(map(start.rfind, b"\n ,")) + 1] or start
+
+
+def _append(target: Target, payload: str | bytes, size: int) -> Revision:
+    is_kept = size <= LARGEST_KEPT_ON_APPEND
+    notes = []
+    if isinstance(payload, str):
+        file = _as_text(target.data if is_kept else _start_of(target), target.path.name)
+        notes = file.encoding_notes(payload)
+        if is_kept and file.text[-1:] not in "\r\n" and payload[:1] not in "\r\n":
+            notes.append("The file did not end with a line break, so the text continues its last line.")
+        payload = file.encode(with_endings(payload, "", usual_ending(file.text)))
+    summary, in_place = (
+        f"Appended {len(payload):,} bytes.",
+        partial(atomic_write.append, target.path, payload),
+    )
+    if is_kept:
+        revision = Revision(target.data + payload, summary, notes=notes)
+        return target.save(revision, in_place if len(payload) <= _LARGEST_APPEND_IN_PLACE else None)
+    in_place()
+    return Revision(payload, summary, notes=[f"The previous version is its first {size:,} bytes.", *notes])

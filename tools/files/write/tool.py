@@ -1,0 +1,39 @@
+"""The `file_write` tool."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from tools.contract import Call, Params, Tool, Verbatim
+from tools.results import Result
+
+Mode = Literal["create", "overwrite", "append"]
+
+
+class WriteParams(Params):
+    path: str
+    content: Verbatim
+    mode: Mode = Field(default="create", description="create never replaces a file.")
+    encoding: Literal["text", "base64"] = Field(default="text", description="base64 for exact bytes.")
+
+
+async def file_write(params: WriteParams, call: Call) -> Result:
+    from tools.files.write.handler import write
+
+    return await write(call, params.path, params.content, params.mode, is_base64=params.encoding == "base64")
+
+
+FILE_WRITE = Tool(
+    name="file_write",
+    description=(
+        "Create, overwrite or append to a file. Markdown written to a .docx becomes a Word document. "
+        "The previous version is kept. To change part of a file, use edit_file."
+    ),
+    params=WriteParams,
+    handler=file_write,
+    example={"path": "notes.md", "content": "# Notes\n"},
+    read_only=False,
+    open_world=False,
+    destructive=True,
+    synonyms={"body": "content"},
+)
