@@ -10,10 +10,10 @@ from pathlib import Path
 
 from indexing.embeddings import Embedder
 from tools.settings import Settings
-from tools.web.providers import PROVIDERS
-from tools.web.providers.contract import Question
-from tools.web.routing.choice import choose
-from tools.web.routing.router import Router, examples
+from tools.web.search.provider_choice import choose
+from tools.web.search.provider_table import PROVIDERS
+from tools.web.search.provider_types import Question
+from tools.web.search.topic_router import Router, examples
 
 QUERIES = Path(__file__).with_name("data") / "routing.toml"
 

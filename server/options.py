@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from server.registry import TOOLS
 from tools.settings import Settings
-from tools.web.providers import provider_names
+from tools.web.search.provider_table import provider_names
 
 OPTIONS = {field.alias or name: field for name, field in Settings.model_fields.items()}
 _NAMES_FILES = ("root", "exclude")

@@ -8,9 +8,9 @@ from tools.files.read.tool import READ
 from tools.files.search.tool import SEARCH_FILES
 from tools.files.write.tool import FILE_WRITE
 from tools.settings import Settings
-from tools.web.browse import WEB_BROWSE
-from tools.web.fetch import FETCH
-from tools.web.search import WEB_SEARCH
+from tools.web.browser.tool import WEB_BROWSE
+from tools.web.fetch.tool import FETCH
+from tools.web.search.tool import WEB_SEARCH
 
 TOOLS: tuple[Tool[Any], ...] = (WEB_SEARCH, FETCH, WEB_BROWSE, SEARCH_FILES, READ, EDIT_FILE, FILE_WRITE)
 

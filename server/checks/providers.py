@@ -9,9 +9,9 @@ from server.checks.findings import Finding, failed, note, ok
 from server.options import flag
 from tools.services import Services
 from tools.settings import Settings
-from tools.web.providers import Provider, chosen_providers
-from tools.web.providers.api import Api
-from tools.web.providers.contract import TRY_LATER, Question, Unanswered
+from tools.web.search.provider_client import Api
+from tools.web.search.provider_table import Provider, chosen_providers
+from tools.web.search.provider_types import TRY_LATER, Question, Unanswered
 
 QUERY = "python"
 ANSWER_SECONDS = 15.0

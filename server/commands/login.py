@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(settings: Settings, arguments: argparse.Namespace) -> int:
     from tools.web.browser.profile import profile_path
-    from tools.web.browser.signing_in import sign_in
+    from tools.web.browser.sign_in import sign_in
 
     url = arguments.url if "://" in arguments.url else f"https://{arguments.url}"
     print("Sign in, then press Enter here or close the browser's window.", flush=True)

@@ -6,8 +6,7 @@ from urllib.parse import parse_qsl, quote
 
 import pytest
 
-from tools.web.providers import asking
-from tools.web.routing import choice
+from tools.web.search import fan_out, provider_choice
 
 KEYS = {
     "brave": "--brave-api-key",
@@ -95,6 +94,6 @@ def mocks(site, flags, monkeypatch):
     monkeypatch.setenv("DDGS_PROXY", site.url)
     # A busy machine must not make a mock look slow.
     for limit in ("SEARCH_SECONDS", "GRACE_SECONDS", "SPECIALIST_GRACE_SECONDS", "FALLBACK_SECONDS"):
-        monkeypatch.setattr(asking, limit, 40)
-    monkeypatch.setattr(choice, "ROUTING_SECONDS", 40)
+        monkeypatch.setattr(fan_out, limit, 40)
+    monkeypatch.setattr(provider_choice, "ROUTING_SECONDS", 40)
     return Mocks(site, flags)

@@ -1,0 +1,1 @@
+"""The `web_browse` tool, and the Chromium that `fetch` also borrows."""

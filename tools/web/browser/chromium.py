@@ -12,13 +12,13 @@ from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from tools.contract import Call
 from tools.services import Services, shared
+from tools.web.browser.chat_state import memory_of
 from tools.web.browser.discovery import find_browser
+from tools.web.browser.guard_proxy import Proxy
 from tools.web.browser.launch import launch, trust
-from tools.web.browser.memory import memory_of
-from tools.web.browser.problems import Stopped
-from tools.web.browser.proxy import Proxy
+from tools.web.browser.page_text import Stopped
 from tools.web.browser.session import Session
-from tools.web.guard import address_guard
+from tools.web.net.guard import address_guard
 
 SESSIONS = 20
 """Past this many chats, the one that has rested longest loses its tabs."""

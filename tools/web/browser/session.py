@@ -11,10 +11,10 @@ from playwright.async_api import Browser, BrowserContext, Dialog, Download, Erro
 from tools.results import Failure
 from tools.services import Services
 from tools.web import downloads
-from tools.web.browser.agent import INSTALL
-from tools.web.browser.memory import Memory
-from tools.web.browser.problems import Stopped, quoted
-from tools.web.browser.proxy import Ticket
+from tools.web.browser.chat_state import Memory
+from tools.web.browser.guard_proxy import Ticket
+from tools.web.browser.page_scripts import INSTALL
+from tools.web.browser.page_text import Stopped, quoted
 from tools.web.browser.snapshot import Refs
 from tools.web.browser.tab import Tab
 

@@ -9,8 +9,8 @@ from typing import Any
 import anyio
 from playwright.async_api import Error, Frame
 
-from tools.web.browser.agent import Element, Gone, ask
-from tools.web.browser.problems import inert, quoted
+from tools.web.browser.page_scripts import Element, Gone, ask
+from tools.web.browser.page_text import inert, quoted
 
 FRAME_SECONDS = 3.0
 MOST_FRAMES = 30

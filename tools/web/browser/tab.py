@@ -11,13 +11,13 @@ from anyio.abc import TaskGroup
 from playwright.async_api import Download, Error, Frame, Page, Request, Response
 
 from tools.results import Failure
-from tools.web.browser.agent import ask
 from tools.web.browser.devtools import DevTools
-from tools.web.browser.problems import Stopped
-from tools.web.browser.proxy import Ticket
+from tools.web.browser.guard_proxy import Ticket
+from tools.web.browser.page_scripts import ask
+from tools.web.browser.page_text import Stopped
 from tools.web.browser.snapshot import WEB_PAGE, Refs, Snapshot, take_snapshot
-from tools.web.guard import NotReached, endpoint, web_address
-from tools.web.statuses import status_failure
+from tools.web.net.guard import NotReached, endpoint, web_address
+from tools.web.net.statuses import status_failure
 
 OPEN_SECONDS = 20.0
 SETTLE_SECONDS = 4.0

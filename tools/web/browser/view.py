@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from tools.web.browser.problems import inert, quoted
+from tools.web.browser.page_text import inert, quoted
 from tools.web.browser.snapshot import Control, Line
 
 SHORT_VIEW = 2000

@@ -22,9 +22,9 @@ PATIENCE = {
     "tab.SETTLE_SECONDS": 20,
     "snapshot.FRAME_SECONDS": 12,
     "session.COOKIE_SECONDS": 20,
-    "pointer.ACTION_MS": 20_000,
-    "forms.ACTION_MS": 20_000,
-    "waiting.WAIT_SECONDS": 30,
+    "actions.pointer.ACTION_MS": 20_000,
+    "actions.forms.ACTION_MS": 20_000,
+    "actions.waiting.WAIT_SECONDS": 30,
 }
 
 

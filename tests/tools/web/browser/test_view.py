@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.web.browser.problems import inert
+from tools.web.browser.page_text import inert
 from tools.web.browser.snapshot import Line
 from tools.web.browser.view import changes
 

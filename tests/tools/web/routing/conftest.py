@@ -1,1 +1,0 @@
-from tests.support.providers import mocks  # noqa: F401

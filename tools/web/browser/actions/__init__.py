@@ -1,0 +1,1 @@
+"""Browser actions: finding a step's target, and doing the step."""

@@ -1,0 +1,250 @@
+"""Runs steps in a session."""
+
+import re
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+
+import anyio
+from playwright.async_api import Error, Frame
+
+from indexing.document import Document
+from tools.contract import Call
+from tools.files.policy import path_policy
+from tools.results import Failure
+from tools.web.browser.actions import capture, forms, pointer
+from tools.web.browser.actions.navigation import MOVES, move
+from tools.web.browser.actions.targets import TYPED, find_any, plain
+from tools.web.browser.actions.waiting import wait
+from tools.web.browser.page_scripts import ask
+from tools.web.browser.page_text import Stopped, quoted
+from tools.web.browser.session import Session
+from tools.web.browser.snapshot import WEB_PAGE, Control
+from tools.web.browser.steps import Action, Step
+
+_DIALOG_OPEN = Failure("dialog_open", "A dialog is waiting for an answer.", "Use the dialog step first.")
+_WAYS = re.compile(r"down|up|left|right|top|bottom|-?\d+")
+_ANSWERS = {
+    **dict.fromkeys(("", "accept", "ok", "yes", "true", "confirm"), "accept"),
+    **dict.fromkeys(("dismiss", "cancel", "no", "false"), "dismiss"),
+}
+_ROLES: dict[Action, Collection[str]] = {
+    Action.FILL: (*TYPED, "select", *forms.TICKED),
+    Action.SELECT: ("select", "combobox"),
+    Action.CHECK: forms.TICKED,
+    Action.UNCHECK: forms.TICKED,
+    Action.UPLOAD: ("file",),
+}
+
+
+def _submits(step: Step) -> bool:
+    is_enter = step.action is Action.PRESS and pointer.key_name(step.value or step.target or "") == "Enter"
+    return is_enter or step.action is Action.CLICK
+
+
+class Actor:
+    """Does one call's steps, and keeps what they bring back."""
+
+    def __init__(self, session: Session, call: Call) -> None:
+        self._session, self._call = session, call
+        self.reading: Document | None = None
+        self.screenshot: capture.Screenshot | None = None
+        self.is_settled = True
+        self._control: Control | None = None
+
+    async def run(self, step: Step, following: Step | None) -> str:
+        """Returns a few words on what was done, which never hold a value. Raises `Stopped`."""
+        session, tabs = self._session, list(self._session.tabs)
+        self._control = None
+        if step.action is Action.DIALOG:
+            await self._dialog(step, following)
+        else:
+            await self._act(step)
+        is_typing_on = step.action is Action.FILL and following and following.action is Action.FILL
+        if not is_typing_on and step.action not in (Action.READ, Action.SCREENSHOT):
+            with session.until_dialog():
+                await self._settle()
+                if step.action not in MOVES and (opened := [tab for tab in session.tabs if tab not in tabs]):
+                    session.switch_to(opened[-1])
+                    session.note("A new tab opened, and is now the current one.")
+                    await self._settle()
+                elif _submits(step) and session.tabs:
+                    await forms.require_accepted(session, self._frame())
+        return self._echo(step)
+
+    def _echo(self, step: Step) -> str:
+        label = self._control.label if self._control else ""
+        return f"{step.action} {label.removeprefix(f'{step.action} ')}".strip()
+
+    def _frame(self) -> Frame:
+        """The frame that the step acted in, while the current tab has it."""
+        page = self._session.tab.page
+        frame = self._control.element.frame if self._control else page.main_frame
+        return frame if frame.page == page and not frame.is_detached() else page.main_frame
+
+    async def _settle(self) -> None:
+        while self._session.tabs:
+            tab, frame = self._session.tab, self._frame()
+            try:
+                self.is_settled = await tab.settle(frame)
+                if not tab.page.is_closed():
+                    tab.check_address()
+                    return
+            except Error:
+                if not (frame.is_detached() or tab.page.is_closed()):
+                    raise
+
+    async def _act(self, step: Step) -> None:
+        session, services = self._session, self._call.services
+        if session.dialog:
+            raise Stopped.by(_DIALOG_OPEN)
+        with session.until_dialog():
+            if step.action in MOVES:
+                await move(session, step.action, step.value or step.target or "", services)
+                return
+            tab = session.tab
+            try:
+                with tab.acting(services.tasks):
+                    await _ON_THE_PAGE[step.action](self, step)
+            except Error:
+                is_input = step.action in (Action.CLICK, Action.PRESS)
+                if not (is_input and tab.page.is_closed() and session.tabs):  # it closed its own window
+                    raise
+            return
+        # A dialog that opens during a step is that step's effect, provided the step got as far as acting.
+        if not (self._control or step.action in (*MOVES, Action.PRESS)):
+            raise Stopped.by(_DIALOG_OPEN)
+
+    async def _target(self, step: Step) -> Control:
+        if not step.target:
+            raise Stopped("bad_step", "It needs a target.", "Give a ref, or the words on the control.")
+        ways = [(step.target, _ROLES.get(step.action, ()))]
+        if step.action is Action.SELECT and step.value:
+            ways.append((f"{step.target.rstrip(' :?*')} {step.value}", ("radio",)))
+        if step.action in (
+            Action.SELECT,
+            Action.UPLOAD,
+        ):  # dropdowns and file pickers are often plain buttons
+            ways.append((step.target, ("button", "clickable", "link", "textbox")))
+        self._control = await find_any(self._session, ways)
+        return self._control
+
+    async def _click(self, step: Step) -> None:
+        control, how = await self._target(step), plain(step.value or "")
+        if control.role in ("folded", "select") or control.options:
+            self._session.tab.unfolded.add(control.ref)
+        if control.role in ("folded", "select"):
+            return
+        if control.role == "file":
+            raise Stopped("bad_step", f"The {control.label} asks for a file.", "Use the upload step.")
+        if control.href and not WEB_PAGE.match(control.href):
+            what = f"The link leads to {quoted(control.href)}."
+            raise Stopped("blocked_address", what, "Only http and https addresses can be opened.")
+        is_double, is_right = how.startswith(("double", "dbl", "2")), how.startswith("right")
+        if how and not (is_double or is_right or how in ("left", "single")):
+            self._session.note("A click's value was not used: it can be double or right.")
+        await pointer.click(control, 2 if is_double else 1, "right" if is_right else "left")
+
+    async def _hover(self, step: Step) -> None:
+        await pointer.hover(await self._target(step))
+
+    async def _fill(self, step: Step) -> None:
+        if step.value is None:
+            raise Stopped("bad_step", "It needs a value.", 'Give the text, or "" to clear the field.')
+        control = await self._target(step) if step.target else await self._focused()
+        await forms.fill(self._session, control, step.value)
+
+    async def _focused(self) -> Control:
+        snapshot = await self._session.tab.snapshot(self._session.refs)
+        for frame, document in snapshot.documents.items():
+            if (token := await ask(frame, "focused")) and token["role"] in TYPED:
+                self._control = self._session.refs.control(frame, document, token)
+                return self._control
+        raise Stopped("bad_step", "It needs a target, as no field has the focus.", "Give a ref or a label.")
+
+    async def _select(self, step: Step) -> None:
+        if step.value is None:
+            raise Stopped(
+                "bad_step", "It needs a value.", "Give the dropdown as target, the option as value."
+            )
+        await forms.select(self._session, await self._target(step), step.value)
+
+    async def _check(self, step: Step) -> None:
+        await forms.set_checked(await self._target(step), step.action is Action.CHECK)
+
+    async def _upload(self, step: Step) -> None:
+        if not step.value:
+            raise Stopped("bad_step", "It needs a value.", "Give the file's path, or several on lines.")
+        policy = path_policy(self._call.services)
+        files = await anyio.to_thread.run_sync(forms.files_to_upload, policy, step.value)
+        aimed = step if step.target else step.model_copy(update={"target": "input[type=file]"})
+        await forms.upload(await self._target(aimed), files)
+
+    async def _press(self, step: Step) -> None:
+        if not (key := step.value or step.target):
+            raise Stopped("bad_step", "It needs a value.", "Name a key, such as Enter or Control+A.")
+        if step.value and step.target:
+            await (await (await self._target(step)).element.handle()).focus()
+        await pointer.press(self._session.tab.page, pointer.key_name(key))
+
+    async def _scroll(self, step: Step) -> None:
+        way = plain(step.value or "")
+        if step.target and not way and _WAYS.fullmatch(plain(step.target)):
+            way = plain(step.target)
+        elif step.target and plain(step.target) not in ("page", "window", "body"):
+            await self._target(step)
+        if way and not _WAYS.fullmatch(way):
+            raise Stopped("bad_step", "That is no direction.", "Use down, up, left, right, top or bottom.")
+        if self._control and not way:
+            await self._control.element.ask("reveal")
+            return
+        scroll = partial(ask, self._session.tab.page.main_frame, "scroll")
+        if self._control:
+            scroll = partial(self._control.element.ask, "scrollWithin")
+        self._session.note(f"Scrolled to {int(await scroll(way or 'down'))}% of the way down.")
+
+    async def _wait(self, step: Step) -> None:
+        await wait(self._session, step, self._call.deadline)
+
+    async def _dialog(self, step: Step, following: Step | None) -> None:
+        session, given = self._session, step.value or step.target or ""
+        answer = _ANSWERS.get(plain(given), given)
+        if step.value and _ANSWERS.get(plain(step.target or "no")) == "accept":
+            answer = step.value
+        if session.dialog:
+            await session.answer_dialog(answer)
+        elif following:
+            session.next_answer = answer
+        elif not session.had_alert:
+            advice = "A dialog that is part of the page is answered by clicking its buttons."
+            raise Stopped("no_dialog", "No browser dialog is open.", advice)
+        session.had_alert = False
+
+    async def _read(self, _: Step) -> None:
+        if self.reading:
+            self._session.note("Only the last read step is shown.")
+        if self._session.tab.page.main_frame.child_frames:
+            self._session.note("read leaves out the page's frames; the view shows them.")
+        self.reading = await capture.read(self._session.tab, self._call)
+
+    async def _screenshot(self, step: Step) -> None:
+        is_full = plain(step.value or step.target or "").startswith(("full", "page", "true"))
+        control = await self._target(step) if step.target and (step.value or not is_full) else None
+        if self.screenshot:
+            self._session.note("Only the last screenshot is shown.")
+        self.screenshot = await capture.screenshot(self._session, control, is_full)
+
+
+_ON_THE_PAGE: dict[Action, Callable[[Actor, Step], Awaitable[None]]] = {
+    Action.CLICK: Actor._click,
+    Action.HOVER: Actor._hover,
+    Action.FILL: Actor._fill,
+    Action.SELECT: Actor._select,
+    Action.CHECK: Actor._check,
+    Action.UNCHECK: Actor._check,
+    Action.UPLOAD: Actor._upload,
+    Action.PRESS: Actor._press,
+    Action.SCROLL: Actor._scroll,
+    Action.WAIT: Actor._wait,
+    Action.READ: Actor._read,
+    Action.SCREENSHOT: Actor._screenshot,
+}

@@ -1,0 +1,58 @@
+"""The steps that change which page is shown."""
+
+import re
+from contextlib import suppress
+from functools import partial
+
+from tools.services import Services
+from tools.web.browser.actions.targets import plain
+from tools.web.browser.page_text import Stopped
+from tools.web.browser.session import Session
+from tools.web.browser.steps import Action
+from tools.web.net.guard import NotReached, address_guard, endpoint, web_address
+
+MOVES = (Action.OPEN, Action.BACK, Action.FORWARD, Action.RELOAD, Action.TAB, Action.CLOSE)
+
+
+async def check_address(url: str, services: Services) -> None:
+    """The proxy is the guard. Asking first refuses other schemes, and spares starting a browser in vain."""
+    try:
+        address = web_address(url)
+        await address_guard(services).check(*endpoint(address), address.scheme)
+    except NotReached as error:
+        raise Stopped.by(error.failure) from None
+
+
+async def move(session: Session, action: Action, where: str, services: Services) -> None:
+    if action is Action.OPEN:
+        await _open(session, _whole_address(session, where.strip()), services)
+    elif action in (Action.TAB, Action.CLOSE):
+        tab = await session.tab_named(plain(where)) if where else session.tab
+        if action is Action.CLOSE:
+            await tab.close()
+        else:
+            session.switch_to(tab)
+            await tab.page.bring_to_front()
+    elif action is Action.RELOAD:
+        await session.tab.go(session.tab.page.reload)
+    else:
+        tab, is_back = session.tab, action is Action.BACK
+        if not await tab.has_history(-1 if is_back else 1):
+            raise Stopped("no_history", f"There is no page to go {action} to.", "Give url instead.")
+        await tab.go(tab.page.go_back if is_back else tab.page.go_forward)
+    if session.tabs:
+        session.tab.seen = None
+
+
+def _whole_address(session: Session, url: str) -> str:
+    with suppress(NotReached):
+        if url.startswith("/") and session.tabs:
+            return str(web_address(url, web_address(session.tab.page.url)))
+    return url if re.match(r"[a-z][a-z+.-]*:(?!\d)", url, re.IGNORECASE) else f"https://{url}"
+
+
+async def _open(session: Session, url: str, services: Services) -> None:
+    await check_address(url, services)
+    tab = await session.usable_tab()
+    tab.seen = None  # a dialog may cut the navigation short
+    await tab.go(partial(tab.page.goto, url))

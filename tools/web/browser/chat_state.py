@@ -1,0 +1,63 @@
+"""What a chat keeps while no browser runs. It is held in memory only, and needs no Playwright."""
+
+import itertools
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import anyio
+
+from tools.contract import Call
+from tools.services import Services, shared
+from tools.web.browser.passwords import Passwords
+from tools.web.browser.profile import Stored, load_profile
+
+if TYPE_CHECKING:
+    from tools.web.browser.page_reply import Shown
+
+REMEMBERED_CHATS = 64
+
+
+@dataclass
+class Memory:
+    stored: Stored
+    turn: anyio.Lock = field(default_factory=anyio.Lock)
+    """Calls of one chat take turns."""
+    generation: int = 0
+    ref_numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
+    passwords: Passwords = field(default_factory=Passwords)
+    shown: "Shown | None" = None
+
+    def cookie_header(self, url: str) -> str | None:
+        parts = urlsplit(url)
+        host, path = parts.hostname or "", parts.path or "/"
+        is_secure = parts.scheme == "https" or host in ("localhost", "127.0.0.1")
+        cookies = [
+            cookie
+            for cookie in self.stored["cookies"]
+            if (domain := cookie["domain"]) == host or (domain[:1] == "." and f".{host}".endswith(domain))
+            if f"{path}/".startswith(cookie["path"].removesuffix("/") + "/")
+            if is_secure or not cookie["secure"]
+            if not 0 <= cookie["expires"] < time.time() and not cookie.get("partitionKey")
+        ]
+        cookies.sort(key=lambda cookie: -len(cookie["path"]))
+        return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies) or None
+
+
+@shared
+def _memories(_: Services) -> OrderedDict[str, Memory]:
+    return OrderedDict()
+
+
+def memory_of(call: Call) -> Memory:
+    memories, settings = _memories(call.services), call.services.settings
+    if call.chat not in memories:
+        stored = load_profile(settings) if settings.browser_profile else {"cookies": [], "origins": []}
+        memories[call.chat] = Memory(stored)
+        if len(memories) > REMEMBERED_CHATS:
+            memories.popitem(last=False)
+    memories.move_to_end(call.chat)
+    return memories[call.chat]

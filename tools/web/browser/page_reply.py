@@ -1,0 +1,102 @@
+"""Decides what a call shows of the page, and pages through it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import anyio
+
+from indexing.document import Document
+from tools.contract import Call
+from tools.replies.paging import document_part
+from tools.replies.show_document import show_document
+from tools.results import Listing, NoResults, Part, Result
+from tools.web.browser.page_text import quoted
+from tools.web.browser.session import Session
+from tools.web.browser.snapshot import Line, Snapshot
+from tools.web.browser.steps import Step
+from tools.web.browser.view import best_lines, changes, folded, is_short
+from tools.web.net.statuses import status_failure
+
+RESUME = "call web_browse with only"
+_NOTED_HOSTS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """The text of the last reply, kept so that paging loads nothing and repeats no step."""
+
+    document: Document
+    url: str
+    request: tuple[str | None, Sequence[Step]] = (None, ())
+
+    async def part(self, offset: int, query: str | None, notes: Sequence[str], call: Call) -> Result:
+        headers = {"url": self.url}
+        if self.document.kind == "view":
+            result: Result = document_part(self.document, offset, headers, call)
+        else:
+            result = await show_document(self.document, offset, query, headers, call)
+        if isinstance(result, Part):
+            result = replace(result, resume=RESUME)
+        if isinstance(result, Part | Listing | NoResults):
+            return replace(result, notes=[*notes, *result.notes])
+        return result
+
+
+async def look(session: Session, query: str | None, only_changes: bool) -> tuple[Shown, list[str]]:
+    """The current tab, and notes on it. From here on, changes are counted from this look."""
+    tab = session.tab
+    snapshot = await tab.snapshot(session.refs)
+    before, tab.seen = tab.seen, snapshot
+    opened, tab.listed = tab.unfolded - tab.listed, set(tab.unfolded)
+    if before and before.document == snapshot.document and only_changes:
+        lines, unfolded, notes = _changed(before, snapshot, opened, tab.unfolded)
+    else:
+        lines, unfolded, notes = snapshot.lines, tab.unfolded, _page_notes(session, snapshot)
+        session.refs.keep_only({it for tab in session.tabs if tab.seen for it in tab.seen.documents.values()})
+    text = folded(lines, unfolded)
+    if query and not is_short(lines):
+        if best := await anyio.to_thread.run_sync(best_lines, lines, query):
+            text = f"{best}\n\n(Those lines match the query best. Everything follows in order.)\n{text}"
+        else:
+            notes.append("No word of the query is on the page.")
+    if snapshot.blocked_windows > (before.blocked_windows if before else 0):
+        notes.append("The page tried to open a window unasked, which was blocked.")
+    if snapshot.is_cut:
+        notes.append("The page is too large or too deeply nested to show whole.")
+    return Shown(Document(text, "view", snapshot.title), snapshot.url), notes
+
+
+def _changed(
+    before: Snapshot, after: Snapshot, opened: set[str], unfolded: set[str]
+) -> tuple[Sequence[Line], set[str], list[str]]:
+    """What is new inside a menu that was already there is shown, though the menu is folded."""
+    changed = changes(
+        [line for line in before.lines if not (line.fold and line.fold.ref in opened)], after.lines
+    )
+    menus = {line.fold.ref for line in before.lines if line.fold and line.fold.role == "folded"}
+    notes = ["Only what changed is shown." if changed.lines else "Nothing new is on the page."]
+    return changed.lines, unfolded | menus, [*notes, changed.gone_note] if changed.gone else notes
+
+
+def _page_notes(session: Session, snapshot: Snapshot) -> list[str]:
+    notes = []
+    if session.tab.status >= 400 and (failure := status_failure(session.tab.status)):
+        notes.append(failure.what)
+    if snapshot.media_type == "application/pdf":
+        notes.append("This is a PDF: read it with fetch, which has this chat's cookies.")
+    elif not snapshot.lines:
+        notes.append("The page shows nothing.")
+    missed = list(dict.fromkeys(failure.what for _, failure in session.ticket.failures))
+    return [*notes, *(f"Part of the page did not load: {what}" for what in missed[:_NOTED_HOSTS])]
+
+
+async def session_notes(session: Session) -> list[str]:
+    notes = session.take_notes()
+    if dialog := session.dialog:
+        how = "accept, dismiss or the text to enter" if dialog.type == "prompt" else "accept or dismiss"
+        notes.insert(
+            0, f"A {dialog.type} dialog is waiting: {quoted(dialog.message)}. Send a dialog step: {how}."
+        )
+    if len(session.tabs) > 1:
+        notes.append(f"Tabs: {await session.tab_list()}.")
+    return notes

@@ -1,0 +1,43 @@
+"""The web_browse tool."""
+
+from pydantic import Field
+
+from tools.contract import Address, Call, Offset, Query, Tool, WebParams
+from tools.results import Result
+from tools.web.browser.steps import Steps
+
+
+class BrowseParams(WebParams):
+    query: Query | None = Field(default=None, description="What you want there; matching lines come first.")
+    url: Address | None = Field(default=None, description="Opened first. Leave out to stay on the page.")
+    steps: Steps | None = Field(default=None, description="Run in order; a failed step stops the rest.")
+    offset: Offset | None = Field(default=None, description="Continues the last reply.")
+
+
+async def _browse(params: BrowseParams, call: Call) -> Result:
+    from tools.web.browser.handler import visit
+
+    return await visit(params.url, params.steps or (), params.query, params.offset or 0, call)
+
+
+WEB_BROWSE = Tool(
+    name="web_browse",
+    description=(
+        "Act on a site in a real browser: log in, fill forms, click, download. Shows the page with refs "
+        "([e1: a link], [e2 button: Save]); after steps, only what changed; with no arguments, the whole "
+        "page again. Put many steps in one call. Only to read a page use fetch; to look something up, "
+        "web_search."
+    ),
+    params=BrowseParams,
+    handler=_browse,
+    example={
+        "url": "https://example.com/login",
+        "steps": [
+            {"action": "fill", "target": "Email", "value": "ada@example.com"},
+            {"action": "click", "target": "Next"},
+        ],
+    },
+    read_only=False,
+    open_world=True,
+    synonyms={"goal": "query", "instructions": "query"},
+)

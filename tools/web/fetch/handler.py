@@ -1,0 +1,79 @@
+"""One fetch call: which copy of the page answers, and which part of it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import anyio
+
+from indexing.document import Document
+from tools.concurrency import run_detached
+from tools.contract import Call
+from tools.embedding_model import model
+from tools.pictures import show_picture
+from tools.replies.show_document import show_document
+from tools.results import Failure, Listing, Picture, Result
+from tools.web.fetch.fragments import fragment_offset
+from tools.web.fetch.outside_main import widen
+from tools.web.fetch.page_cache import Copy, copies, split_fragment
+from tools.web.fetch.tool import FetchParams
+
+
+async def read_page(params: FetchParams, call: Call) -> Result:
+    kept = copies(call.services).kept(params.url, call, is_continuing=bool(params.offset))
+    async with anyio.create_task_group() as meanwhile:
+        if params.query:
+            meanwhile.start_soon(partial(model(call.services).embedder, may_download=True))
+        copy = kept or await copies(call.services).download(params.url, call)
+    if isinstance(copy, Failure):
+        return copy
+    result = await _show(copy, params, call)
+    if isinstance(result, Picture):
+        return result
+    anew = ["The page was downloaded anew, so earlier offsets may have moved."]
+    notes = (*result.notes, *copy.loaded.found.notes, *(anew if params.offset and not kept else ()))
+    return replace(result, notes=notes)
+
+
+async def _show(copy: Copy, params: FetchParams, call: Call) -> Result:
+    found, path = copy.loaded.found, copy.loaded.path
+    address, sent_to = split_fragment(found.url)
+    headers = {"url": address, "path": str(path) if path else None}
+    if found.document.kind == "picture":
+        return await show_picture(found.source, headers, call)
+    if params.query and found.document.kind == "html" and not params.full_page:
+        return await _search_all_of(copy, params, headers, call)
+    document = await copy.full_page(call.services) if params.full_page else found.document
+    if isinstance(document, Failure):
+        return document
+    offset = params.offset
+    if offset is None and not params.query:
+        asked_for, fragment = split_fragment(params.url)
+        if fragment := fragment or (sent_to if asked_for != address else ""):
+            document, offset = await run_detached(_at_fragment, document, fragment)
+    if not (offset or params.query) and len(document.page_starts) > 1:
+        headers["pages"] = str(len(document.page_starts))
+    return await show_document(document, offset or 0, params.query, headers, call)
+
+
+async def _search_all_of(
+    copy: Copy, params: FetchParams, headers: Mapping[str, str | None], call: Call
+) -> Result:
+    if not copy.widened:
+        whole = await copy.full_page(call.services)
+        if isinstance(whole, Failure):
+            return whole
+        copy.widened = await run_detached(widen, copy.loaded.found.document, whole)
+    result = await show_document(copy.widened.document, params.offset or 0, params.query, headers, call)
+    return copy.widened.placed(result) if isinstance(result, Listing) else result
+
+
+def _at_fragment(document: Document, fragment: str) -> tuple[Document, int | None]:
+    offset = fragment_offset(document, fragment)
+    if offset == 0:
+        return document, offset
+    if offset is None:
+        note = "The address's #fragment was not found, so this is the start. Try query or full_page."
+    else:
+        note = "This starts at the address's #fragment; offset=0 gives the start."
+    return replace(document, notes=(*document.notes, note)), offset

@@ -1,0 +1,94 @@
+"""One address as a document: downloaded through the guard, with no browser and nothing saved."""
+
+import re
+from dataclasses import dataclass, replace
+from email.message import Message
+from http.cookiejar import CookieJar
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urldefrag, urlsplit
+
+import anyio
+from w3lib.encoding import resolve_encoding
+
+from indexing.document import Document
+from indexing.extraction.source import Source
+from tools.documents import extract_document
+from tools.pictures import SIGNATURE_BYTES, is_picture
+from tools.results import Failure
+from tools.services import Services
+from tools.web.fetch.blocked_pages import refusal, wall
+from tools.web.net.client import REQUEST_SECONDS, CookieSource, Response, web_client
+
+REFRESHES = 5
+SIGNPOST_CHARACTERS = 2000
+"""A page with more text is worth reading, even though it sends its reader on."""
+
+_JSON_START = re.compile(rb'\s*+(?:\[\s*+)*+(?:\{\s*+"[^"]*+"\s*+:|(?<=\[)")')
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    url: str
+    """The address after redirects and refreshes."""
+    source: Source
+    document: Document
+    """Of the kind "picture", and empty, for a picture."""
+    notes: tuple[str, ...] = ()
+    """About the page, whichever part of it is shown."""
+
+
+async def download_document(
+    url: str, services: Services, seconds: float = REQUEST_SECONDS
+) -> Document | Failure:
+    """The main content. A login wall, a challenge or an error page is a `Failure`."""
+    with anyio.move_on_after(seconds):
+        found = await retrieve(url, services)
+        if isinstance(found, Failure):
+            return found
+        return wall(url, found.source, found.document) or found.document
+    return Failure("timeout", "The page took too long.", "Try again later, or use another source.")
+
+
+async def retrieve(url: str, services: Services, cookies: CookieSource | None = None) -> Retrieved | Failure:
+    """Follows meta refreshes, each through the guard."""
+    jar = CookieJar()
+    for _ in range(REFRESHES + 1):
+        response = await web_client(services).request(url, cookies=cookies, jar=jar)
+        if isinstance(response, Failure):
+            return response
+        found = await read_response(response, services)
+        if isinstance(found, Failure):
+            return found
+        url = found.document.refresh_url or found.url
+        if urldefrag(url).url == urldefrag(found.url).url:
+            return found
+        if len(found.document.text) > SIGNPOST_CHARACTERS:
+            return noting(found, f"The page may send a browser on to {url}")
+    return Failure(
+        "too_many_redirects",
+        f"The site sent its reader on more than {REFRESHES} times.",
+        "Try web_browse, or use another source.",
+    )
+
+
+async def read_response(response: Response, services: Services) -> Retrieved | Failure:
+    if failure := refusal(response):
+        return failure
+    source = _source(response)
+    if is_picture(response.content[:SIGNATURE_BYTES]):
+        return Retrieved(response.url, source, Document("", "picture"))
+    document = await extract_document(services, source)
+    return document if isinstance(document, Failure) else Retrieved(response.url, source, document)
+
+
+def noting(found: Retrieved, *notes: str) -> Retrieved:
+    return replace(found, notes=(*found.notes, *notes))
+
+
+def _source(response: Response) -> Source:
+    disposition = Message()
+    disposition["content-disposition"] = response.headers.get("content-disposition", "")
+    name = PurePosixPath(disposition.get_filename() or unquote(urlsplit(response.url).path)).name
+    # Many servers call whatever a script prints HTML.
+    media_type = "application/json" if _JSON_START.match(response.content, 0, 1024) else response.media_type
+    return Source(response.content, name, response.url, media_type, resolve_encoding(response.charset or ""))

@@ -1,0 +1,104 @@
+"""Brings in a page by whatever it takes: a download, the browser, the downloads folder."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import anyio
+import httpx
+
+from indexing.text.markdown import markdown_headings
+from tools.concurrency import run_detached
+from tools.contract import Call
+from tools.results import Failure
+from tools.web import downloads
+from tools.web.browser.for_fetch import cookie_header, render_page
+from tools.web.fetch.blocked_pages import WALL_CHARACTERS, doubts, wall
+from tools.web.fetch.http_document import Retrieved, noting, read_response, retrieve
+from tools.web.net.client import Response
+
+_REPLY_SECONDS = 2.0
+_GARBLED_CHARACTERS = 3
+_NOT_SAVED = ("html", "text", "feed", "picture")
+_SUFFIXES = {"email": (".eml", ".mht", ".mhtml"), "notebook": (".ipynb",)}
+_RENDERED = "The page needs scripts, so it was read in the browser."
+_NO_TEXT = Failure("empty_page", "The page has no text.", "Try web_browse, or use another source.")
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    found: Retrieved
+    path: Path | None = None
+    """Where a document was saved."""
+
+
+async def load(url: str, call: Call) -> Loaded | Failure:
+    with anyio.CancelScope(deadline=call.deadline - _REPLY_SECONDS / 2):
+        call.doing("Downloading the page")
+        found = await retrieve(url, call.services, partial(cookie_header, call=call))
+        if isinstance(found, Failure):
+            return found
+        if found.document.kind not in _NOT_SAVED:
+            return await _saved(found, call)
+        if found.document.kind == "html":
+            found = await _web_page(url, found, call)
+        elif found.document.kind == "text":
+            found = await _text(found)
+        return found if isinstance(found, Failure) else Loaded(found)
+    return Failure("timeout", "Getting and reading the page took too long.", "Use another source.")
+
+
+async def _saved(found: Retrieved, call: Call) -> Loaded:
+    """The name's ending is made to match the bytes, so that the file opens as a document and no program."""
+    source, kind = found.source, found.document.kind
+    suffixes = _SUFFIXES.get(kind, (f".{kind}",))
+    name = source.name if source.suffix in suffixes else source.name + suffixes[0]
+    call.doing("Saving the document")
+    path = await downloads.save(call.services, name, source.content)
+    found = replace(found, source=replace(source, content=b""))
+    return Loaded(noting(found, path.what)) if isinstance(path, Failure) else Loaded(found, path)
+
+
+async def _text(found: Retrieved) -> Retrieved:
+    document, source = found.document, found.source
+    if source.suffix == ".md" or source.media_type == "text/markdown":
+        document = replace(document, headings=await run_detached(markdown_headings, document.text))
+    found = replace(found, source=replace(source, content=b""), document=document)
+    return found if document.text else noting(found, "The site sent an empty answer.")
+
+
+async def _web_page(asked_for: str, found: Retrieved, call: Call) -> Retrieved | Failure:
+    failure = wall(asked_for, found.source, found.document)
+    if not failure and found.document.needs_scripts:
+        rendered = await _rendered(found.url, call)
+        if isinstance(rendered, Failure):
+            if not found.document.text.strip():
+                return replace(rendered, what=f"The page needs a browser for its scripts. {rendered.what}")
+            found = noting(
+                found, f"The page may show more with its scripts. {rendered.what} {rendered.advice}"
+            )
+        elif _is_worth_having(rendered.document.text, found.document.text):
+            found = noting(rendered, _RENDERED)
+            failure = wall(asked_for, found.source, found.document)
+    if not (failure or found.document.text.strip()):
+        return _NO_TEXT
+    if found.document.text.count("\ufffd") >= _GARBLED_CHARACTERS:
+        found = noting(found, "The page has bytes that do not fit its character set, shown as \ufffd.")
+    return failure or noting(found, *doubts(found.source, found.document))
+
+
+def _is_worth_having(rendered: str, sent: str) -> bool:
+    """Scripts that fail can wipe out the text that the page came with."""
+    return bool(rendered.strip()) and (len(sent) <= WALL_CHARACTERS or 2 * len(rendered) >= len(sent))
+
+
+async def _rendered(url: str, call: Call) -> Retrieved | Failure:
+    call.doing("Running the page's scripts")
+    with anyio.CancelScope(deadline=call.deadline - 2 * _REPLY_SECONDS):
+        page = await render_page(url, call)
+        if isinstance(page, Failure):
+            return page
+        headers = httpx.Headers({"content-type": "text/html; charset=utf-8"})
+        response = Response(page.url, page.status, headers, page.html.encode(errors="replace"))
+        return await read_response(response, call.services)
+    return Failure("timeout", "The browser took too long.", "Try web_browse, or use another source.")

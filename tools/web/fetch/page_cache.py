@@ -1,0 +1,114 @@
+"""Each chat's copies of the pages that it has fetched, for paging and for questions."""
+
+import sys
+from dataclasses import dataclass, field, replace
+
+import anyio
+
+from indexing.document import Document
+from tools.cache import Cache
+from tools.contract import Call
+from tools.documents import extract_document
+from tools.results import Failure
+from tools.services import Services, shared
+from tools.web.browser.for_fetch import generation
+from tools.web.fetch.load_page import Loaded, load
+from tools.web.fetch.outside_main import Widened
+
+CACHE_BYTES = 64 * 1024**2
+FRESH_SECONDS = 60.0
+"""How long a copy also answers for a page's start. Later parts use it for as long as it is kept."""
+
+_ENTRY_BYTES = 1024
+_FORMS_OF_A_PAGE = 3
+"""Its main content, all of it, and the text that a query searches."""
+
+Key = tuple[str, str]
+
+
+@dataclass(slots=True)
+class Copy:
+    loaded: Loaded
+    generation: int
+    fetched_at: float = field(default_factory=anyio.current_time)
+    whole: Document | None = None
+    widened: Widened | None = None
+
+    async def full_page(self, services: Services) -> Document | Failure:
+        found = self.loaded.found
+        if found.document.kind != "html":
+            return found.document
+        if not self.whole:
+            whole = await extract_document(services, replace(found.source, full_page=True))
+            if isinstance(whole, Failure):
+                return whole
+            self.whole = whole
+        return self.whole
+
+    @property
+    def size(self) -> int:
+        found = self.loaded.found
+        forms = _FORMS_OF_A_PAGE if found.document.kind == "html" else 1
+        return forms * sys.getsizeof(found.document.text) + sys.getsizeof(found.source.content)
+
+
+@dataclass(slots=True)
+class _Download:
+    ended: anyio.Event = field(default_factory=anyio.Event)
+    outcome: Copy | Failure | None = None
+    """Stays None if the call that made it was cancelled."""
+
+
+class Copies:
+    def __init__(self) -> None:
+        self._kept: Cache[Key, Copy] = Cache(CACHE_BYTES)
+        self._downloads: dict[Key, _Download] = {}
+
+    def kept(self, url: str, call: Call, *, is_continuing: bool) -> Copy | None:
+        """After the chat has acted in the browser, it may have logged in or changed the page."""
+        copy = self._kept.get(_key(url, call))
+        if copy is None or is_continuing:
+            return copy
+        is_fresh = anyio.current_time() - copy.fetched_at < FRESH_SECONDS
+        return copy if is_fresh and copy.generation == generation(call) else None
+
+    async def download(self, url: str, call: Call) -> Copy | Failure:
+        """Calls of one chat that want the same address at once share the work."""
+        key = _key(url, call)
+        while download := self._downloads.get(key):
+            await download.ended.wait()
+            if download.outcome:
+                return download.outcome
+        download = self._downloads[key] = _Download()
+        try:
+            download.outcome = await self._load(key[1], call)
+            return download.outcome
+        finally:
+            del self._downloads[key]
+            download.ended.set()
+
+    async def _load(self, url: str, call: Call) -> Copy | Failure:
+        before = generation(call)
+        loaded = await load(url, call)
+        if isinstance(loaded, Failure):
+            return loaded
+        copy = Copy(loaded, before)
+        # The caller may go on with the address that it gave, or with the one that the reply shows.
+        for address in (loaded.found.url, url):
+            self._kept.put(_key(address, call), copy, copy.size + len(address) + _ENTRY_BYTES)
+        return copy
+
+
+def split_fragment(url: str) -> tuple[str, str]:
+    """`#/inbox` and `#!inbox` name a page of a scripted site, and so stay in the address."""
+    address, _, fragment = url.partition("#")
+    return (url, "") if fragment.startswith(("/", "!")) else (address, fragment)
+
+
+def _key(url: str, call: Call) -> Key:
+    return call.chat, split_fragment(url)[0]
+
+
+@shared
+def copies(_: Services) -> Copies:
+    return Copies()

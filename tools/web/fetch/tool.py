@@ -1,0 +1,35 @@
+"""The fetch tool."""
+
+from pydantic import Field
+
+from tools.contract import Address, Call, Offset, Query, Tool, WebParams
+from tools.results import Result
+
+
+class FetchParams(WebParams):
+    url: Address = Field(description="For example https://example.com/pricing")
+    offset: Offset | None = Field(default=None, description="From a passage, the outline or a More: line.")
+    query: Query | None = Field(default=None, description="Return only the best passages for this.")
+    full_page: bool = Field(default=False, description="Keep menus, sidebars and footers too.")
+
+
+async def _fetch(params: FetchParams, call: Call) -> Result:
+    from tools.web.fetch.handler import read_page
+
+    return await read_page(params, call)
+
+
+FETCH = Tool(
+    name="fetch",
+    description=(
+        "Read a web page, PDF, Office file, feed or picture: its main content as Markdown, a part at a "
+        "time. Give query to get one fact from a long page. Use it on search results before relying on "
+        "them. It runs scripts where needed; web_browse is only for clicking, typing and logging in."
+    ),
+    params=FetchParams,
+    handler=_fetch,
+    example={"url": "https://example.com/pricing"},
+    read_only=True,
+    open_world=True,
+    synonyms={"prompt": "query"},
+)

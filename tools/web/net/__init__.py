@@ -1,0 +1,1 @@
+"""The network: the address guard, the HTTP client and company proxies."""

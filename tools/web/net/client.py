@@ -1,0 +1,239 @@
+"""HTTP behind the address guard, with bounded size, redirects and time."""
+
+import base64
+import ssl
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from email.message import Message
+from http.cookiejar import CookieJar
+from typing import Any
+
+import anyio
+import httpcore
+import httpx
+from httpcore._backends.anyio import AnyIOStream
+
+from tools.results import Failure
+from tools.services import Services, shared
+from tools.web.net.decompression import check_size, decoded
+from tools.web.net.guard import Guard, NotReached, address_guard, endpoint, web_address
+
+REDIRECTS = 10
+REQUEST_SECONDS = 30.0
+CONNECTIONS = 64
+
+_HEADERS = {
+    "User-Agent": "Mozilla/5.0 (compatible; Fieldglass)",
+    "Accept": "text/html, */*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+}
+
+_BYTE_FOR_BYTE = "latin-1"
+"""Cookies go back as the bytes that came, whatever their encoding."""
+
+CookieSource = Callable[[str], Awaitable[str | None]]
+"""From an address to its Cookie header."""
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    url: str
+    """The address after redirects."""
+    status: int
+    headers: httpx.Headers
+    content: bytes
+
+    @property
+    def media_type(self) -> str | None:
+        content_type: str = self.headers.get("content-type", "")
+        return content_type.partition(";")[0].strip().lower() or None
+
+    @property
+    def charset(self) -> str | None:
+        message = Message()
+        message["content-type"] = self.headers.get("content-type", "")
+        return message.get_content_charset()
+
+
+class _GuardedBackend(httpcore.AsyncNetworkBackend):
+    """Pins the address below the pool, so TLS and connection reuse still go by the name."""
+
+    def __init__(self, guard: Guard, scheme: str) -> None:
+        self._guard, self._scheme = guard, scheme
+
+    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
+        return AnyIOStream(await self._guard.connect(host, port, self._scheme))
+
+
+class WebClient:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+        self._pools: dict[tuple[str, tuple[str, int] | None], httpcore.AsyncConnectionPool] = {}
+
+    async def request(
+        self,
+        url: str,
+        *,
+        method: str = "GET",
+        params: Mapping[str, str | int] | None = None,
+        headers: Mapping[str, str] | None = None,
+        json: object = None,
+        trusted: bool = False,
+        seconds: float = REQUEST_SECONDS,
+        cookies: CookieSource | None = None,
+        jar: CookieJar | None = None,
+    ) -> Response | Failure:
+        """Any HTTP status is a `Response`. A `Failure` names at most the host, since the rest may hold a key.
+
+        `trusted` is for an address that the person configured: its own host and port pass the guard.
+        `headers` and `json` go to the origin of `url` alone. `cookies` is asked on every hop, and
+        those that a site sets last until the last redirect, or as long as `jar`.
+        """
+        try:
+            target = web_address(url, credentials=trusted)
+            target = target.copy_merge_params(params) if params else target
+            own_headers = httpx.Headers(_HEADERS | _basic_authorization(target))
+            own_headers.update(headers)
+            request = httpx.Request(method, target.copy_with(userinfo=b""), headers=own_headers, json=json)
+            with anyio.fail_after(seconds):
+                return await self._follow(
+                    request, endpoint(target) if trusted else None, cookies, httpx.Cookies(jar)
+                )
+        except NotReached as error:
+            return error.failure
+        except httpx.InvalidURL:
+            return Failure("bad_address", "The address is too long.", "Shorten it.")
+        except TimeoutError:
+            return Failure(
+                "timeout",
+                f"The site did not finish answering within {seconds:.0f} seconds.",
+                "Try again later, or use another source.",
+            )
+        except (httpcore.NetworkError, httpcore.TimeoutException, httpcore.ProtocolError, OSError) as error:
+            return _broken_exchange(error)
+
+    async def aclose(self) -> None:
+        with anyio.CancelScope(shield=True):
+            for pool in self._pools.values():
+                await pool.aclose()
+
+    async def _follow(
+        self,
+        request: httpx.Request,
+        trusted: tuple[str, int] | None,
+        held: CookieSource | None,
+        cookies: httpx.Cookies,
+    ) -> Response:
+        for _ in range(REDIRECTS + 1):
+            request.headers.encoding = _BYTE_FOR_BYTE
+            cookies.set_cookie_header(request)
+            if held and (header := await held(str(request.url))):
+                _add_cookies(request, header)
+            if request.url.scheme == "http" and self._guard.proxy_for(str(request.url)):
+                request.headers["Connection"] = "close"
+            trusted = trusted if endpoint(request.url) == trusted else None
+            head, body = await _exchange(self._pool(request.url.scheme, trusted), request)
+            _keep_cookies(cookies, head)
+            if not head.has_redirect_location:
+                content = await decoded(body, head.headers)
+                return Response(str(request.url), head.status_code, head.headers, content)
+            request = _redirected(request, head)
+        raise NotReached(
+            "too_many_redirects",
+            f"The site redirected more than {REDIRECTS} times.",
+            "Try web_browse, or use another source.",
+        )
+
+    def _pool(self, scheme: str, trusted: tuple[str, int] | None) -> httpcore.AsyncConnectionPool:
+        """Trusted hosts get pools of their own, because reusing a connection skips the guard."""
+        if (scheme, trusted) not in self._pools:
+            guard = self._guard.allowing(*trusted) if trusted else self._guard
+            self._pools[scheme, trusted] = httpcore.AsyncConnectionPool(
+                ssl_context=guard.tls() if scheme == "https" else None,
+                max_connections=CONNECTIONS,
+                keepalive_expiry=5,
+                network_backend=_GuardedBackend(guard, scheme),
+            )
+        return self._pools[scheme, trusted]
+
+
+def _keep_cookies(cookies: httpx.Cookies, head: httpx.Response) -> None:
+    copy = httpx.Response(
+        head.status_code, headers=head.headers.raw, stream=head.stream, request=head.request
+    )
+    copy.headers.encoding = _BYTE_FOR_BYTE
+    cookies.extract_cookies(copy)
+
+
+def _add_cookies(request: httpx.Request, header: str) -> None:
+    """A cookie that an earlier hop has just set wins over a held one of its name."""
+    fresh = request.headers.get_list("cookie")
+    names = {pair.partition("=")[0] for line in fresh for pair in line.split("; ")}
+    held = [
+        pair
+        for pair in header.encode().decode(_BYTE_FOR_BYTE).split("; ")
+        if pair.partition("=")[0] not in names
+    ]
+    others = [field for field in request.headers.raw if field[0].lower() != b"cookie"]
+    request.headers = httpx.Headers([*others, (b"Cookie", "; ".join([*held, *fresh]).encode(_BYTE_FOR_BYTE))])
+
+
+def _basic_authorization(url: httpx.URL) -> dict[str, str]:
+    token = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+    return {"Authorization": f"Basic {token}"} if url.userinfo else {}
+
+
+async def _exchange(
+    pool: httpcore.AsyncConnectionPool, request: httpx.Request
+) -> tuple[httpx.Response, bytes]:
+    """One hop: the answer's head, and its body as sent."""
+    url = request.url
+    target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+    async with pool.stream(
+        request.method, target, headers=request.headers.raw, content=request.content or None
+    ) as answer:
+        head = httpx.Response(
+            answer.status, headers=answer.headers, stream=httpx.ByteStream(b""), request=request
+        )
+        body = bytearray()
+        if not head.has_redirect_location:
+            check_size(int(head.headers.get("content-length", 0)))
+            async for chunk in answer.aiter_stream():
+                body += chunk
+                check_size(len(body))
+        return head, bytes(body)
+
+
+def _redirected(request: httpx.Request, head: httpx.Response) -> httpx.Request:
+    url = web_address(head.headers["location"], request.url)
+    url = url if url.fragment else url.copy_with(fragment=request.url.fragment or None)
+    if (url.scheme, endpoint(url)) != (request.url.scheme, endpoint(request.url)):
+        return httpx.Request("GET", url, headers={name: request.headers[name] for name in _HEADERS})
+    headers = {
+        name: value for name, value in request.headers.items() if name not in ("cookie", "content-length")
+    }
+    if head.status_code in (307, 308):
+        return httpx.Request(request.method, url, headers=headers, content=request.content or None)
+    return httpx.Request("GET", url, headers=headers)
+
+
+def _broken_exchange(error: Exception) -> Failure:
+    cause = error.args[0] if error.args else None
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return Failure(
+            "bad_certificate",
+            "The site's certificate is not trusted, has expired or is for another name.",
+            "Use another source, or have the person name its authority with --ca-file.",
+        )
+    return Failure(
+        "bad_response",
+        "The connection broke, or the site did not answer in the address's protocol.",
+        "Check http against https, try again later, or use another source.",
+    )
+
+
+@shared
+def web_client(services: Services) -> WebClient:
+    client = WebClient(address_guard(services))
+    services.cleanup.push_async_callback(client.aclose)
+    return client

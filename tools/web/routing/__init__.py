@@ -1,1 +1,0 @@
-"""Decides which providers a query goes to."""

@@ -1,0 +1,160 @@
+"""One search from start to end: ask, merge, rank, remember, cut, enrich."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import anyio
+
+from tools.cache import Cache
+from tools.contract import Call
+from tools.embedding_model import NoModel, model
+from tools.replies.paging import list_part
+from tools.results import Failure, NoResults, Record, Result
+from tools.services import Services, shared
+from tools.web.search.enrichment import ENRICH_SECONDS, enriched, is_lacking, record_of
+from tools.web.search.fan_out import CACHE_CHARACTERS, CACHE_SECONDS, ask_providers
+from tools.web.search.merging import merge
+from tools.web.search.provider_types import TRY_LATER, Hit, Question, all_failed
+from tools.web.search.same_page import site_of
+from tools.web.search.tool import SearchParams
+
+RANKED_CHARACTERS = 1000
+
+_SITE_OPERATOR = re.compile(r"(?<!\S)site:\S+", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Findings:
+    hits: Sequence[Hit]
+    notes: Sequence[str]
+    every_source_answered: bool
+    expires: float
+    ranked: Sequence[tuple[Hit, float | None]] = ()
+    unranked_because: str | None = None
+    completed: dict[Hit, Record] = field(default_factory=dict)
+    """The hits that enrichment has dealt with, whether or not it helped."""
+
+    def records(self, question: Question) -> list[tuple[Hit, Record]]:
+        """Enrichment can find a date that puts a hit outside the window."""
+        records = [(hit, self.completed.get(hit) or record_of(hit), score) for hit, score in self.ranked]
+        return [(hit, replace(one, score=score)) for hit, one, score in records if question.admits(one.date)]
+
+
+@shared
+def _recent(services: Services) -> Cache[tuple[str, Question], Findings]:
+    return Cache(CACHE_CHARACTERS // 4)
+
+
+async def search(params: SearchParams, call: Call) -> Result:
+    question = _question(params)
+    if isinstance(question, Failure):
+        return question
+    findings = _recall(question, call)
+    notes = []
+    if params.offset and not findings:
+        notes.append("The search was run afresh, so its order may differ from earlier replies.")
+    # Only a first page may improve on what is remembered: later pages must keep its order.
+    if not findings or not (params.offset or findings.every_source_answered):
+        found = await _find(question, findings, call)
+        if isinstance(found, Failure):
+            return found
+        findings = found
+    elif findings.unranked_because and not params.offset:
+        await _rank(findings, question, call)
+    notes += findings.notes
+    if findings.unranked_because and findings.hits:
+        notes.append(f"Results are in the sources' own order: {findings.unranked_because}.")
+    shown = slice(params.offset, params.offset + params.max_results)
+    records = await _enrich(findings, question, shown, notes, call)
+    if not records:
+        widen = ", or leave out when and site" if question.when or question.site else ""
+        return NoResults(f"Try other or fewer words{widen}.", notes)
+    return list_part(records, params.offset, params.max_results, notes)
+
+
+def _question(params: SearchParams) -> Question | Failure:
+    query, site = params.query, site_of(params.site) if params.site else None
+    if params.site and not site:
+        return Failure("bad_parameter", "site is not one site's name.", 'Give one such as site="python.org".')
+    operators = _SITE_OPERATOR.findall(query)
+    if len(operators) == 1 and (typed := site_of(operators[0])) and site in (None, typed):
+        query, site = _SITE_OPERATOR.sub("", query).strip() or typed, typed
+    if not query.split():
+        return Failure("bad_parameter", "query is blank.", 'Give words to search for: query="tide tables".')
+    return Question(" ".join(query.split()), params.when, site)
+
+
+def _recall(question: Question, call: Call) -> Findings | None:
+    findings = _recent(call.services).get((call.chat, question))
+    return findings if findings and findings.expires > anyio.current_time() else None
+
+
+async def _find(question: Question, earlier: Findings | None, call: Call) -> Findings | Failure:
+    call.doing("Searching the web")
+    outcomes = await ask_providers(question, call)
+    answers = [outcome.answer for outcome in outcomes if outcome.answer]
+    failures = [failure for outcome in outcomes for failure in outcome.failures]
+    hits = merge([answer.hits for answer in answers], question)
+    # That a specialist has nothing does not show that the web has nothing.
+    if not hits and failures and not any(outcome.answer and outcome.is_general for outcome in outcomes):
+        return all_failed(failures)
+    notes = [note for answer in answers for note in answer.notes]
+    needless = TRY_LATER if hits else ""
+    notes += [f"{failure.what} {failure.advice.removesuffix(needless)}".strip() for failure in failures]
+    findings = Findings(hits, notes, len(answers) == len(outcomes), anyio.current_time() + CACHE_SECONDS)
+    findings.completed = earlier.completed if earlier else {}
+    await _rank(findings, question, call)
+    size = sum(len(hit.title) + len(hit.url) + len(hit.summary) + 500 for hit in hits)
+    _recent(call.services).put((call.chat, question), findings, size + len(question.query) + 500)
+    return findings
+
+
+async def _enrich(
+    findings: Findings, question: Question, shown: slice, notes: Sequence[str], call: Call
+) -> list[Record]:
+    """All records, with those in `shown` enriched. One that drops out makes room for the next."""
+    deadline = anyio.current_time() + ENRICH_SECONDS
+
+    async def complete(hit: Hit) -> None:
+        findings.completed[hit] = await enriched(hit, question.query, deadline, call)
+
+    while True:
+        records = findings.records(question)
+        due = [
+            hit
+            for position, (hit, record) in enumerate(records[shown], shown.start)
+            if hit not in findings.completed and is_lacking(record, position, notes, call)
+        ]
+        if not due:
+            return [record for _, record in records]
+        async with anyio.create_task_group() as group:
+            for hit in due:
+                group.start_soon(complete, hit)
+
+
+async def _rank(findings: Findings, question: Question, call: Call) -> None:
+    call.doing("Ranking the results")
+    scores = await _scores(findings.hits, question.query, call.services)
+    if isinstance(scores, NoModel):
+        findings.ranked, findings.unranked_because = [(hit, None) for hit in findings.hits], scores.reason
+    else:
+        scored = list(zip(findings.hits, scores, strict=True))
+        scored.sort(key=lambda pair: -pair[1])
+        findings.ranked, findings.unranked_because = scored, None
+
+
+async def _scores(hits: Sequence[Hit], query: str, services: Services) -> list[float] | NoModel:
+    embedder = await model(services).embedder(may_download=True)
+    if isinstance(embedder, NoModel):
+        return embedder
+    texts = [f"{hit.title}\n{hit.summary}"[:RANKED_CHARACTERS] for hit in hits]
+    try:
+        vectors = await anyio.to_thread.run_sync(embedder.embed, [query, *texts], abandon_on_cancel=True)
+    except Exception:
+        log.exception("Ranking failed")
+        return NoModel("ranking failed (the server's log has the cause)")
+    return [float(cosine) for cosine in vectors[1:] @ vectors[0]]

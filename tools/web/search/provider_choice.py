@@ -1,0 +1,98 @@
+"""Picks the providers for a question from those that the person allows."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+
+import anyio
+
+from indexing.embeddings import Embedder
+from tools.concurrency import run_detached
+from tools.contract import When
+from tools.embedding_model import NoModel, model
+from tools.services import Services
+from tools.settings import Settings
+from tools.web.search.provider_table import Provider, Topic, chosen_providers
+from tools.web.search.provider_types import Question
+
+SPECIALISTS = 3
+"""The most that are asked. If `--providers` names no more than this, there is nothing to choose."""
+THRESHOLD = 0.25
+"""A topic other than the best fits from this score. The router's scores for one query add up to 1."""
+ROUTING_SECONDS = 5.0
+"""The first search trains the router. On a busy computer it goes ahead with the plain default."""
+
+_NAMED = {
+    Topic.REFERENCE: r"wikipedia",
+    Topic.CODING: r"stack ?(?:overflow|exchange)",
+    Topic.SOFTWARE: r"github",
+    Topic.DISCUSSION: r"hacker ?news|hn",
+    Topic.PREPRINTS: r"arxiv",
+    Topic.PAPERS: r"doi|10\.\d{4,9}/\S+",
+}
+
+Choice = dict[Provider, frozenset[Topic]]
+
+log = logging.getLogger(__name__)
+
+
+def fallback_for(provider: Provider, settings: Settings) -> Provider | None:
+    chosen = chosen_providers(settings)
+    return next((one for one in chosen if one.name == provider.fallback and not one.secret(settings)), None)
+
+
+def general_providers(settings: Settings) -> list[Provider]:
+    general = [provider for provider in chosen_providers(settings) if not provider.topics]
+    in_reserve = [fallback_for(provider, settings) for provider in general]
+    return [provider for provider in general if provider not in in_reserve]
+
+
+async def specialists_for(question: Question, services: Services) -> Choice:
+    """Also sets the model loading, so that it loads while the providers answer."""
+    settings = services.settings
+    embedder = await model(services).embedder(may_download=True)
+    specialists = [provider for provider in chosen_providers(settings) if provider.topics]
+    are_alone = not general_providers(settings)
+    if question.site:
+        at_home = [provider for provider in specialists if question.is_within(*provider.sites)]
+        if at_home or not are_alone:
+            return {provider: frozenset(provider.topics) for provider in at_home}
+    if len(specialists) <= SPECIALISTS:
+        return {provider: frozenset(provider.topics) for provider in specialists}
+    scores: Mapping[Topic, float] = {}
+    if not isinstance(embedder, NoModel):
+        try:
+            with anyio.move_on_after(ROUTING_SECONDS):
+                scores = await run_detached(topic_scores, embedder, question)
+        except Exception:  # the plain default still gives an answer
+            log.exception("Routing failed")
+    return choose(specialists, question, scores, are_alone)
+
+
+def topic_scores(embedder: Embedder, question: Question) -> Mapping[Topic, float]:
+    from tools.web.search.topic_router import router
+
+    return router(embedder).scores(question.query)
+
+
+def choose(
+    specialists: Sequence[Provider], question: Question, scores: Mapping[Topic, float], are_alone: bool
+) -> Choice:
+    """Without scores, Wikipedia is the default. Without the general web, the best are asked, fit or not."""
+    fit = dict.fromkeys(Topic, 0.0) | dict(scores or {Topic.REFERENCE: THRESHOLD})
+    # Each specialist is one more party that sees the query, so it must fit better than the general web alone.
+    bar = min(THRESHOLD, max(fit.values()))
+    fitting = {topic for topic, score in fit.items() if score >= bar and score > fit[Topic.EVERYDAY]}
+    if question.when in (When.DAY, When.WEEK):
+        fit[Topic.NEWS] = max(fit[Topic.NEWS], THRESHOLD)
+        fitting.add(Topic.NEWS)
+    for topic, name in _NAMED.items():
+        if re.search(rf"\b(?:{name})\b", question.query, re.IGNORECASE):
+            fit[topic] = 1.0
+            fitting.add(topic)
+    choice = {}
+    for provider in sorted(specialists, key=lambda one: -max(map(fit.__getitem__, one.topics)))[:SPECIALISTS]:
+        topics = frozenset(fitting.intersection(provider.topics))
+        if topics or are_alone:
+            choice[provider] = topics or frozenset(provider.topics)
+    return choice

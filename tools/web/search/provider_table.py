@@ -1,0 +1,106 @@
+"""The sources of web_search. To add one, write a module with a `search` function and list it here."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from tools.settings import Settings
+
+if TYPE_CHECKING:
+    from tools.web.search.provider_client import Search
+
+
+class Topic(StrEnum):
+    """What a query can be about. The router's examples give each its meaning."""
+
+    EVERYDAY = "everyday"
+    NEWS = "news"
+    REFERENCE = "reference"
+    CODING = "coding"
+    SOFTWARE = "software"
+    BUGS = "bugs"
+    DISCUSSION = "discussion"
+    PREPRINTS = "preprints"
+    PAPERS = "papers"
+
+
+class Rate(NamedTuple):
+    requests: int
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    name: str
+    """Its name in `--providers`, and the name of its module in `providers`."""
+    label: str
+    rate: Rate
+    topics: tuple[Topic, ...] = ()
+    """What a specialist is asked about. A provider without topics searches the general web."""
+    sites: tuple[str, ...] = ()
+    """The sites that a specialist searches, with their subdomains."""
+    needs: str | None = None
+    """The setting without which it cannot be used."""
+    key: str | None = None
+    """The setting that holds its key."""
+    keyed_rate: Rate | None = None
+    fallback: str | None = None
+    """Who is asked when this one fails. A fallback with a key of its own is asked in any case."""
+
+    def is_usable(self, settings: Settings) -> bool:
+        return self.needs is None or bool(getattr(settings, self.needs))
+
+    def secret(self, settings: Settings) -> str:
+        key = getattr(settings, self.key) if self.key else None
+        return key.get_secret_value().strip() if key else ""
+
+    def load(self) -> "Search":
+        """Imports the module, which can be slow."""
+        return cast("Search", import_module(f"tools.web.search.providers.{self.name}").search)
+
+
+_STACK_SITES = (
+    *("stackoverflow.com", "stackexchange.com", "superuser.com"),
+    *("serverfault.com", "askubuntu.com", "mathoverflow.net"),
+)
+
+PROVIDERS = (
+    Provider("searxng", "SearXNG", Rate(30, 1), needs="searxng_url"),
+    Provider("brave", "Brave", Rate(1, 1), needs="brave_api_key", key="brave_api_key"),
+    Provider("ddgs", "The keyless web search", Rate(4, 4), fallback="tavily"),
+    Provider("tavily", "Tavily", Rate(20, 60), key="tavily_api_key", keyed_rate=Rate(100, 60)),
+    Provider("news", "The keyless news search", Rate(4, 4), (Topic.NEWS,), fallback="tavily"),
+    Provider("wikipedia", "Wikipedia", Rate(5, 1), (Topic.REFERENCE,), ("wikipedia.org",)),
+    Provider(
+        "stackexchange",
+        "Stack Exchange",
+        Rate(10, 1),
+        (Topic.CODING, Topic.BUGS),
+        _STACK_SITES,
+        key="stackexchange_key",
+    ),
+    Provider(
+        "github",
+        "GitHub",
+        Rate(10, 60),
+        (Topic.SOFTWARE, Topic.BUGS),
+        ("github.com",),
+        key="github_token",
+        keyed_rate=Rate(30, 60),
+    ),
+    Provider("hackernews", "Hacker News", Rate(25, 10), (Topic.DISCUSSION,), ("ycombinator.com",)),
+    Provider("arxiv", "arXiv", Rate(1, 3), (Topic.PREPRINTS,), ("arxiv.org",)),
+    Provider("crossref", "Crossref", Rate(1, 1), (Topic.PAPERS,), ("doi.org",)),
+)
+
+
+def provider_names() -> tuple[str, ...]:
+    return tuple(provider.name for provider in PROVIDERS)
+
+
+def chosen_providers(settings: Settings) -> list[Provider]:
+    """Those that the person named, usable or not, so that a missing setting is reported; else all usable."""
+    if settings.providers:
+        return [provider for provider in PROVIDERS if provider.name in settings.providers]
+    return [provider for provider in PROVIDERS if provider.is_usable(settings)]

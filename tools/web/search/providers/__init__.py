@@ -1,0 +1,1 @@
+"""One module for each search provider in `provider_table`."""

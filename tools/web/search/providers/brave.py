@@ -1,0 +1,57 @@
+"""The Brave Search API, for the web and the news that Brave thinks relevant."""
+
+import html
+
+from pydantic import BaseModel
+
+from tools.web.net.client import Response
+from tools.web.search.keywords import fitted
+from tools.web.search.markup import plain_text
+from tools.web.search.provider_client import Api, from_json
+from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
+
+URL = "https://api.search.brave.com/res/v1/web/search"
+
+
+class _Result(BaseModel):
+    url: str
+    title: str | None = None
+    description: str | None = None
+    page_age: str | None = None
+
+
+class _Section(BaseModel):
+    results: list[_Result] = []
+
+
+class _Reply(BaseModel):
+    web: _Section | None = None
+    news: _Section | None = None
+    error: None = None
+    """Declared so that an error is not taken for a reply without results."""
+
+
+async def search(question: Question, api: Api) -> Answer:
+    def explain(response: Response) -> Unanswered | None:
+        return api.bad_key() if b"SUBSCRIPTION_TOKEN_INVALID" in response.content else None
+
+    text, notes = fitted(question, api.provider.label, characters=400, words=50)
+    params = {"q": text, "count": str(WANTED), "text_decorations": "false", "result_filter": "web,news"}
+    if question.when:
+        params["freshness"] = f"p{question.when[0]}"
+    headers = {"X-Subscription-Token": api.key, "Accept": "application/json"}
+    return Answer(await api.request(URL, _read, params=params, headers=headers, explain=explain), notes)
+
+
+def _read(content: bytes) -> list[Hit]:
+    reply = from_json(_Reply, content)
+    return [
+        Hit(
+            html.unescape(result.title or ""),
+            result.url,
+            plain_text(result.description),
+            iso_date(result.page_age),
+        )
+        for section in filter(None, (reply.web, reply.news))
+        for result in section.results
+    ]

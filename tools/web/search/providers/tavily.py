@@ -1,0 +1,65 @@
+"""Tavily, with the person's key or in its keyless mode."""
+
+import datetime
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from tools.web.net.client import Response
+from tools.web.search.keywords import fitted
+from tools.web.search.provider_client import Api, from_json
+from tools.web.search.provider_table import Topic
+from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
+
+URL = "https://api.tavily.com/search"
+OUT_OF_CREDIT = (432, 433)
+
+
+class _Result(BaseModel):
+    url: str
+    title: str | None = None
+    content: str | None = None
+    published_date: str | None = None
+
+
+class _Reply(BaseModel):
+    results: list[_Result]
+
+
+class _KeylessRefusal(BaseModel):
+    wait: float = Field(validation_alias=AliasPath("error", "retry_after_seconds"), ge=0)
+
+
+async def search(question: Question, api: Api) -> Answer:
+    text, notes = fitted(Question(question.query), api.provider.label, characters=399)
+    topic = "news" if Topic.NEWS in question.topics else "general"
+    body: dict[str, object] = {"query": text, "max_results": WANTED, "search_depth": "basic", "topic": topic}
+    if question.when:
+        body["time_range"] = question.when.value
+    if question.site:
+        body["include_domains"] = [question.host]
+    headers = {"Authorization": f"Bearer {api.key}"} if api.key else {"X-Tavily-Access-Mode": "keyless"}
+    return Answer(await api.request(URL, _read, json=body, headers=headers, explain=_explain), notes)
+
+
+def _explain(response: Response) -> Unanswered | None:
+    with suppress(ValidationError):
+        wait = _KeylessRefusal.model_validate_json(response.content).wait
+        return Unanswered("rate_limited", "its keyless allowance is used up.", "Set --tavily-api-key.", wait)
+    if response.status in OUT_OF_CREDIT:
+        return Unanswered("rate_limited", "the plan's credits are used up.", "Check the Tavily account.")
+    return None
+
+
+def _read(content: bytes) -> list[Hit]:
+    return [
+        Hit(result.title or "", result.url, result.content or "", _date(result.published_date))
+        for result in from_json(_Reply, content).results
+    ]
+
+
+def _date(text: str | None) -> datetime.date | None:
+    with suppress(ValueError):
+        return parsedate_to_datetime(text or "").date()
+    return iso_date(text)

@@ -1,0 +1,104 @@
+"""One source's rate limit, back-off and breaker."""
+
+import datetime
+import math
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from email.utils import parsedate_to_datetime
+
+import anyio
+
+from tools.web.search.provider_table import Rate
+from tools.web.search.provider_types import TRY_LATER, Unanswered
+
+PATIENCE_SECONDS = 3.0
+"""A request waits this long for its turn. If the turn is further off, the source is passed over."""
+STRIKES = 4
+"""Failures in a row that open the breaker."""
+FIRST_REST_SECONDS = 15.0
+LONGEST_REST_SECONDS = 600.0
+LONGEST_WAIT_SECONDS = 86_400.0
+
+
+class Pace:
+    def __init__(self, rate: Rate) -> None:
+        self._rate = rate
+        self._starts = deque([-math.inf] * rate.requests, maxlen=rate.requests)
+        self._strikes = 0
+        self._rests_until = -math.inf
+        self._rests_after = Unanswered("rate_limited", "rate limited.")
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Surrounds one request. One that is given up as too slow counts as a failure."""
+        await self._wait()
+        try:
+            yield
+        except Unanswered as error:
+            if error.failure.code != "bad_query":
+                self._strike(error)
+            raise
+        except anyio.get_cancelled_exc_class():
+            self._strike(too_slow())
+            raise
+        self._strikes = 0
+
+    def rest(self, seconds: float, after: Unanswered | None = None) -> None:
+        until = anyio.current_time() + min(seconds, LONGEST_WAIT_SECONDS)
+        if until > self._rests_until:
+            self._rests_until = until
+            self._rests_after = after or Unanswered("rate_limited", "rate limited.")
+
+    async def _wait(self) -> None:
+        now = anyio.current_time()
+        self._refuse_while_resting()
+        start = max(now, self._rests_until, self._starts[0] + self._rate.seconds)
+        if start - now > PATIENCE_SECONDS:
+            limit = f"{self._rate.requests} in {self._rate.seconds:g} s"
+            raise Unanswered("rate_limited", f"not asked, to keep its rate limit ({limit}).", _retry(start))
+        self._starts.append(start)
+        await anyio.sleep_until(start)
+        # An earlier request may have been told to back off meanwhile.
+        while self._rests_until > anyio.current_time():
+            self._refuse_while_resting()
+            await anyio.sleep_until(self._rests_until)
+
+    def _refuse_while_resting(self) -> None:
+        if self._rests_until - anyio.current_time() > PATIENCE_SECONDS:
+            cause = self._rests_after.failure
+            advice = f"{cause.advice.removesuffix(TRY_LATER)} {_retry(self._rests_until)}".strip()
+            raise Unanswered(cause.code, f"paused after an earlier request: {cause.what}", advice)
+
+    def _strike(self, error: Unanswered) -> None:
+        self._strikes += 1
+        if error.wait is not None:
+            self.rest(error.wait, error)
+        elif self._strikes >= STRIKES:
+            doublings = min(self._strikes - STRIKES, 16)
+            self.rest(min(FIRST_REST_SECONDS * 2**doublings, LONGEST_REST_SECONDS), error)
+        elif error.failure.code == "rate_limited":
+            self.rest(2 ** (self._strikes - 1), error)
+
+
+def too_slow() -> Unanswered:
+    return Unanswered("timeout", "no answer in time.")
+
+
+def _retry(moment: float) -> str:
+    return f"Try again in {math.ceil(moment - anyio.current_time())} s."
+
+
+def wait_asked(headers: Mapping[str, str]) -> float | None:
+    """The pause, in seconds, that a reply's headers ask for. Their names must be in lower case."""
+    retry_after = headers.get("retry-after", "")
+    with suppress(ValueError, OverflowError):
+        return max(0.0, float(retry_after))
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(retry_after)
+        return max(0.0, moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() - time.time())
+    if headers.get("x-ratelimit-remaining") == "0":
+        with suppress(ValueError):
+            return max(0.0, float(headers.get("x-ratelimit-reset", "")) - time.time())
+    return None
