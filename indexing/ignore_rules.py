@@ -12,6 +12,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from indexing.file_status import is_placeholder
+
 IGNORE_FILE = ".gitignore"
 IGNORE_FILE_BYTES = 1024**2
 DEPENDENCY_FOLDERS = frozenset(
@@ -23,9 +25,6 @@ DEPENDENCY_MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 _EVERYTHING = ("*", "/*", "**", "/**")
 _WILDCARD = re.compile(r"[*?[]")
 _ROW_OF_STARS = re.compile(r"(?<!\\)\*{3,}")
-_JUNCTION_TAG = 0xA0000003
-_DATALESS_FLAG = 0x40000000
-_OFFLINE_OR_RECALL_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
 
 
 class Skip(StrEnum):
@@ -33,19 +32,6 @@ class Skip(StrEnum):
     DEPENDENCY = "dependency folders"
     IGNORED = "named in .gitignore"
     EXCLUDED = "named by --exclude"
-
-
-def is_placeholder(status: os.stat_result) -> bool:
-    """Whether the content lives in the cloud only, so that opening the entry would download it."""
-    return bool(
-        getattr(status, "st_flags", 0) & _DATALESS_FLAG
-        or getattr(status, "st_file_attributes", 0) & _OFFLINE_OR_RECALL_ATTRIBUTES
-    )
-
-
-def is_junction(status: os.stat_result) -> bool:
-    """Windows reports this kind of link as a folder."""
-    return getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
 
 
 def holds_dependencies(names: Iterable[str]) -> bool:

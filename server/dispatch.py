@@ -37,6 +37,12 @@ class Dispatcher:
         self.tools = tools
         self._services = services
         self._consent = Consent(services.settings.consent, services.tasks)
+        self._unstarted = [tool.on_serve for tool in tools.values() if tool.on_serve and services.serving]
+
+    def start_background_work(self) -> None:
+        """Does nothing the second time."""
+        while self._unstarted:
+            self._services.tasks.start_soon(_start_in_thread, self._unstarted.pop(), self._services)
 
     async def call(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> Reply | None:
         """None means that the host must put the consent question and repeat the call."""
@@ -81,6 +87,13 @@ class Dispatcher:
             if verdict is not Answer.YES:
                 return verdict if isinstance(verdict, Failure) else None
         return await tool.handler(params, call)
+
+
+async def _start_in_thread(start: Callable[[Services], None], services: Services) -> None:
+    try:
+        await anyio.to_thread.run_sync(start, services)
+    except Exception:
+        logger.exception("Background work could not start")
 
 
 async def _report_progress(report: Report, steps: list[str]) -> None:

@@ -50,6 +50,14 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, f"There is no such prompt. Use {' or '.join(prompts)}.")
         return prompts[params.name].fill(params.arguments or {})
 
+    async def start_after_handshake(ctx: Context, call_next: CallNext) -> HandlerResult:
+        """Before that, the imports of background work would share the interpreter with the handshake."""
+        try:
+            return await call_next(ctx)
+        finally:
+            if ctx.method != "initialize":
+                dispatcher.start_background_work()
+
     server: Server[Any] = Server(
         NAME,
         version=version(NAME),
@@ -61,6 +69,7 @@ def build_server(dispatcher: Dispatcher) -> Server[Any]:
     )
     # Assigning also drops the SDK's tracing middleware.
     server.middleware = [
+        start_after_handshake,
         _decode_arguments,
         RequestStateBoundary(RequestStateSecurity.ephemeral(), default_audience=NAME),
     ]

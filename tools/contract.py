@@ -1,6 +1,7 @@
-"""What a tool is. A tool's module must import quickly: its handler imports heavy libraries when called."""
+"""The tool contract: a tool's declaration, its parameter types and the context of a call."""
 
 import datetime
+import pkgutil
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -86,10 +87,15 @@ class Tool(Generic[P]):
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """Other names for parameters that hold for this tool alone."""
     on_serve: Callable[[Services], None] | None = None
-    """Starts background work when a server starts. Runs in a thread and is not waited for."""
+    """Starts a server's background work. Runs in a thread and is not waited for."""
     prepare: Callable[[P, Services], None] | None = None
     """Runs in a thread before a `fieldglass call` and outside its deadline, in place of `on_serve`."""
 
     @property
     def changes_files(self) -> bool:
         return not self.read_only and not self.open_world
+
+
+def lazy(name: str) -> Callable[..., Any]:
+    """The function `module:name`, imported when first called, so that start-up loads no handler."""
+    return lambda *arguments: pkgutil.resolve_name(name)(*arguments)

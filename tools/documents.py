@@ -8,9 +8,9 @@ import anyio.to_thread
 from indexing.document import Document, Unreadable
 from indexing.extraction.extract import extract, needs_worker
 from indexing.extraction.source import Source, cannot_open
+from indexing.file_status import Stamp, stamp_of
 from indexing.processes.pool import WorkerPool
 from tools.cache import Cache
-from tools.files.last_seen import Stamp, stamp
 from tools.results import Failure
 from tools.services import Services, shared
 
@@ -50,7 +50,7 @@ async def load_file(services: Services, path: Path) -> Document | Failure:
         status = await anyio.to_thread.run_sync(path.stat, abandon_on_cancel=True)
     except OSError as error:
         return _failure(cannot_open(error))
-    version = stamp(status)
+    version = stamp_of(status)
     cache = _files(services)
     if (cached := cache.get(path)) and cached[0] == version:
         return cached[1]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
+import anyio
 from anyio.abc import TaskGroup
 
 from tools.settings import Settings
@@ -23,9 +24,20 @@ class Services:
     """For work that outlives a call. It is cancelled at shutdown; a task must catch its own errors."""
     cleanup: AsyncExitStack
     """Unwound at shutdown, after `tasks` has ended."""
+    serving: bool
+    """False for a command that does one job and exits, beside which no indexer runs."""
     built: dict[object, Any] = field(default_factory=dict)
     building: dict[object, threading.Lock] = field(default_factory=dict)
     """A lock for each part, so that a slow build in a thread does not stall the event loop on another."""
+
+
+@asynccontextmanager
+async def open_services(settings: Settings, *, serving: bool = False) -> AsyncIterator[Services]:
+    async with AsyncExitStack() as cleanup, anyio.create_task_group() as tasks:
+        try:
+            yield Services(settings, tasks, cleanup, serving)
+        finally:
+            tasks.cancel_scope.cancel()
 
 
 def shared(build: Callable[[Services], T]) -> Callable[[Services], T]:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from indexing.file_status import stamp_of
+
 BUSY_SECONDS = 120
 _WRITER_STATEMENTS = 8
 """Few are cached, because each keeps its last values, which for a batch are megabytes of text."""
@@ -58,8 +60,7 @@ class Disposable:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One snapshot. The connection is kept while the file stays as it is: a new one doubles a search."""
-        status = self.file.stat()
-        state = (self.file, status.st_ino, status.st_size, status.st_mtime_ns)
+        state = self.file, stamp_of(self.file.stat())
         with self._discarding_if_damaged(), ExitStack() as unless_kept:
             kept_state, db = _kept.pop(self.schema, (None, None))
             if db and kept_state != state:

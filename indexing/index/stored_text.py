@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from indexing.document import Document
+from indexing.file_status import index_stamp
 from indexing.index.database import STORAGE_ERRORS, reading
-from indexing.index.update.walk import stamp_of
 
 _FILE = "SELECT id, problem, starts FROM files LEFT JOIN pages ON file = id WHERE path = ? AND stamp = ?"
 _CHUNKS = "SELECT start, text FROM chunks JOIN texts ON chunk = id WHERE file = ? ORDER BY id"
@@ -17,7 +17,7 @@ _CHUNKS = "SELECT start, text FROM chunks JOIN texts ON chunk = id WHERE file = 
 def stored_document(folder: Path, path: Path) -> Document | None:
     """None unless the index holds text of the file as it is now. Title and headings are not kept."""
     with suppress(*STORAGE_ERRORS), reading(folder) as db:
-        return indexed_document(db, path, stamp_of(path.lstat()))
+        return indexed_document(db, path, index_stamp(path.lstat()))
     return None
 
 

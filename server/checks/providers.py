@@ -1,15 +1,14 @@
 """Puts one fixed query to each search provider."""
 
 from collections.abc import Iterator
-from contextlib import AsyncExitStack
 
 import anyio
 
 from server.checks.findings import Finding, failed, note, ok
 from server.options import flag
-from tools.services import Services
+from tools.services import Services, open_services
 from tools.settings import Settings
-from tools.web.search.provider_client import Api
+from tools.web.search.provider_client import Api, load_provider
 from tools.web.search.provider_table import Provider, chosen_providers
 from tools.web.search.provider_types import TRY_LATER, Question, Unanswered
 
@@ -31,12 +30,9 @@ async def _ask_all(settings: Settings) -> list[Finding]:
     async def ask(provider: Provider) -> None:
         findings[provider] = await _ask(provider, services)
 
-    async with AsyncExitStack() as cleanup, anyio.create_task_group() as tasks:
-        services = Services(settings, tasks, cleanup)
-        async with anyio.create_task_group() as asking:
-            for provider in chosen:
-                asking.start_soon(ask, provider)
-        tasks.cancel_scope.cancel()
+    async with open_services(settings) as services, anyio.create_task_group() as asking:
+        for provider in chosen:
+            asking.start_soon(ask, provider)
     return [findings[provider] for provider in chosen]
 
 
@@ -45,7 +41,7 @@ async def _ask(provider: Provider, services: Services) -> Finding:
     leave_out = "If this lasts, leave it out with --providers."
     if provider.needs and not provider.is_usable(services.settings):
         return failed(subject, "it is not set up", f"Set {flag(provider.needs)}, or change --providers.")
-    search = await anyio.to_thread.run_sync(provider.load)
+    search = await anyio.to_thread.run_sync(load_provider, provider)
     started = anyio.current_time()
     try:
         with anyio.fail_after(ANSWER_SECONDS):

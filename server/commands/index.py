@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from indexing.embeddings import ModelError, download
-from tools.files.index_service import scope_of, vector_scope_of
 from tools.settings import Settings
 
 PROBLEMS_SHOWN = 10
@@ -26,6 +25,7 @@ def run(settings: Settings, arguments: argparse.Namespace) -> int:
     from indexing.index.database import STORAGE_ERRORS
     from indexing.index.progress import Progress, read_contents
     from indexing.index.update.indexer import catch_up
+    from tools.files.index_service import scope_of
 
     scope = scope_of(settings)
     try:
@@ -74,6 +74,7 @@ def _embed(settings: Settings) -> str:
 
     from indexing.index.vectors.embedder_process import build
     from indexing.index.vectors.vector_database import last_finished, prose_edition, read_coverage
+    from tools.files.index_service import vector_scope_of
 
     vectors = vector_scope_of(settings)
     if not vectors.budget:

@@ -59,6 +59,7 @@ async def serve_http(settings: Settings, listener: socket.socket) -> None:
         signal.signal(signal.SIGTERM, server.handle_exit)
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         print(f"Serving http://{host}:{listener.getsockname()[1]}/mcp and /sse", file=sys.stderr, flush=True)
+        dispatcher.start_background_work()  # The first client may be hours away.
         try:
             await server.serve([listener])
         finally:

@@ -1,9 +1,8 @@
 """A real client on a server whose tools a test supplies."""
 
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
-import anyio
 from mcp import Client
 
 from server.dispatch import Dispatcher
@@ -11,7 +10,7 @@ from server.protocol import build_server
 from server.registry import TOOLS
 from tests.support.assistant import Assistant
 from tools.results import Listing, Record
-from tools.services import Services
+from tools.services import open_services
 from tools.settings import Settings
 
 
@@ -23,7 +22,7 @@ async def echo(params, call):
 async def probe(handler=echo, consent="allow", **client_options):
     """Our own tools, with `handler` in place of theirs."""
     tools = {tool.name: replace(tool, handler=handler) for tool in TOOLS}
-    async with AsyncExitStack() as cleanup, anyio.create_task_group() as tasks:
-        dispatcher = Dispatcher(tools, Services(Settings(consent=consent), tasks, cleanup))
+    async with open_services(Settings(consent=consent)) as services:
+        dispatcher = Dispatcher(tools, services)
         async with Client(build_server(dispatcher), **client_options) as client:
             yield Assistant(client)

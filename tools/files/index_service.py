@@ -1,37 +1,29 @@
-"""The server's side of the index. Imported at start-up, so the index's own modules load on first use."""
-
-from __future__ import annotations
+"""The index as a service of the server: starts the indexer, reports its state, indexes our own writes."""
 
 import logging
 import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import anyio
 import anyio.to_thread
 
+from indexing.index.database import STORAGE_ERRORS
+from indexing.index.progress import Progress, read_progress
+from indexing.index.scope import Scope
+from indexing.index.update.leader import Candidate, indexer_since
+from indexing.index.vectors.supervisor import Attendant
+from indexing.index.vectors.vector_database import VectorScope
+from tools.files.policy import PathPolicy
 from tools.services import Services, shared
 from tools.settings import Settings
-
-if TYPE_CHECKING:
-    from indexing.index.progress import Progress
-    from indexing.index.scope import Scope
-    from indexing.index.update.leader import Candidate
-    from indexing.index.vectors.supervisor import Attendant
-    from indexing.index.vectors.vector_database import VectorScope
 
 FIRST_SCAN_SECONDS = 5.0
 REINDEX_SECONDS = 20.0
 _POLL_SECONDS = 0.05
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(slots=True)
-class _Mode:
-    is_one_call: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,16 +60,11 @@ class IndexState:
 
 
 def scope_of(settings: Settings) -> Scope:
-    from indexing.index.scope import Scope
-    from tools.files.policy import PathPolicy
-
     roots = tuple(dict.fromkeys((*settings.roots, settings.downloads_dir)))
     return Scope(settings.data_dir / "index", roots, PathPolicy(settings), settings.excludes)
 
 
 def vector_scope_of(settings: Settings) -> VectorScope:
-    from indexing.index.vectors.vector_database import VectorScope
-
     return VectorScope(scope_of(settings), settings.model_dir, settings.model, settings.embed_passages)
 
 
@@ -92,14 +79,7 @@ def index_scope(services: Services) -> Scope:
 
 
 @shared
-def _mode(_: Services) -> _Mode:
-    return _Mode()
-
-
-@shared
 def _candidate(services: Services) -> Candidate:
-    from indexing.index.update.leader import Candidate
-
     candidate = Candidate(index_scope(services))
     services.cleanup.callback(candidate.close)
     return candidate
@@ -108,10 +88,8 @@ def _candidate(services: Services) -> Candidate:
 @shared
 def attendant(services: Services) -> Attendant | None:
     """None where this process embeds nothing."""
-    if _mode(services).is_one_call or not services.settings.embed_passages:
+    if not (services.serving and services.settings.embed_passages):
         return None
-    from indexing.index.vectors.supervisor import Attendant
-
     started = Attendant(vector_scope(services), lambda: read_state(services).ready)
     services.cleanup.callback(started.close)
     return started
@@ -122,28 +100,21 @@ def start_indexing(services: Services) -> None:
     attendant(services)
 
 
-def prepare_one_call(services: Services, *, update: bool) -> None:
-    """No indexer runs for `fieldglass call`. With `update`, the index is brought up to date here."""
-    _mode(services).is_one_call = True
-    if update:
-        from indexing.index.database import STORAGE_ERRORS
-        from indexing.index.update.indexer import catch_up
+def update_index(services: Services) -> None:
+    """Brings it up to date in this thread, for a process that runs no indexer."""
+    from indexing.index.update.indexer import catch_up
 
-        try:
-            catch_up(index_scope(services))
-        except STORAGE_ERRORS as error:
-            logger.error("The index could not be brought up to date: %s", error)
+    try:
+        catch_up(index_scope(services))
+    except STORAGE_ERRORS as error:
+        logger.error("The index could not be brought up to date: %s", error)
 
 
 def read_state(services: Services) -> IndexState:
     """Blocks briefly."""
-    from indexing.index.database import STORAGE_ERRORS
-    from indexing.index.progress import Progress, read_progress
-    from indexing.index.update.leader import indexer_since
-
     scope = index_scope(services)
     # A call may come before `start_indexing`, and must not take the last run's index for a current one.
-    candidate = None if _mode(services).is_one_call else _candidate(services)
+    candidate = _candidate(services) if services.serving else None
     since = (candidate and candidate.since) or indexer_since(scope)
     trouble = candidate.trouble if candidate and since is None else None
     try:

@@ -16,6 +16,7 @@ import anyio
 import anyio.to_thread
 from filelock import FileLock
 
+from indexing.file_status import stamp_of
 from tools.files.index_service import reindex
 from tools.results import Failure
 from tools.services import Services
@@ -109,8 +110,7 @@ def _is_free_or_same(path: Path, draft: Path) -> bool:
 
 
 def _stamp(path: Path) -> list[int]:
-    status = path.lstat()
-    return [status.st_size, status.st_mtime_ns]
+    return list(stamp_of(path.lstat())[:2])
 
 
 def _read_ledger(path: Path) -> Ledger:

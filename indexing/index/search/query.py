@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
+from indexing.file_status import index_stamp
 from indexing.index.database import database_file, reading
 from indexing.index.scope import Scope, Search
 from indexing.index.search.candidates import newest
@@ -18,7 +19,6 @@ from indexing.index.search.hybrid import LoadNearness, Widening
 from indexing.index.search.postings import Postings, Tier, postings_of, tiers
 from indexing.index.search.rank_files import Match, Ranking
 from indexing.index.search.spelling import correction
-from indexing.index.update.walk import stamp_of
 from indexing.text.words import Term
 
 QUERY_SECONDS = 30
@@ -157,7 +157,7 @@ def _stamp_now(path: str, scope: Scope) -> str | None:
     try:
         if scope.policy.allows(path) and os.access(path, os.R_OK):
             real = os.path.realpath(path, strict=True)
-            return stamp_of(os.stat(path)) if real == path or scope.policy.allows(real) else None
+            return index_stamp(os.stat(path)) if real == path or scope.policy.allows(real) else None
     except OSError:
         pass
     return None

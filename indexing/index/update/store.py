@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from filelock import FileLock
 
+from indexing.file_status import index_stamp
 from indexing.index.database import within
 from indexing.index.prose import precedence
 from indexing.index.update.entries import Entry
-from indexing.index.update.walk import Found, stamp_of
+from indexing.index.update.walk import Found
 from indexing.text.words import searchable, searchable_name, storable
 
 ROWS_AT_ONCE = 250
@@ -166,7 +167,7 @@ class Store:
 def _is_news(path: str, stored_stamp: str | None) -> bool:
     """False for a file that went, or that another process indexed, while it was being read."""
     try:
-        return stamp_of(os.lstat(path)) != stored_stamp
+        return index_stamp(os.lstat(path)) != stored_stamp
     except OSError:
         return False
 

@@ -8,14 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexing.ignore_rules import (
-    DEPENDENCY_MARKERS,
-    Rules,
-    Skip,
-    holds_dependencies,
-    is_junction,
-    is_placeholder,
-)
+from indexing.file_status import index_stamp, is_junction, is_placeholder
+from indexing.ignore_rules import DEPENDENCY_MARKERS, Rules, Skip, holds_dependencies
 from indexing.index.scope import Scope
 
 IN_THE_CLOUD = "It is stored in the cloud only, and was not downloaded."
@@ -29,11 +23,6 @@ class Found:
     modified: float
     stamp: str
     placeholder: bool
-
-
-def stamp_of(status: os.stat_result) -> str:
-    """Differs after any change, also one that restores the modification time or only grants access."""
-    return f"{status.st_size:x}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}{'-' * is_placeholder(status)}"
 
 
 class Walk:
@@ -57,7 +46,7 @@ class Walk:
             path, status, rules = pending.pop()
             if stat.S_ISREG(status.st_mode):
                 yield Found(
-                    path, root, status.st_size, status.st_mtime, stamp_of(status), is_placeholder(status)
+                    path, root, status.st_size, status.st_mtime, index_stamp(status), is_placeholder(status)
                 )
             elif _is_folder(status):
                 pending += self._admitted_entries(path, status, rules)

@@ -12,6 +12,7 @@ from tools.files.edit import notebook_cells
 from tools.files.edit.matching import Request, find, no_match
 from tools.files.edit.near_matches import show_change
 from tools.files.edit.office import edit_package
+from tools.files.edit.tool import EditParams
 from tools.files.saving.change import WORKER_SECONDS, Target, change
 from tools.files.saving.line_endings import line_number
 from tools.files.saving.revision import Refused, Revision, cannot_edit
@@ -21,12 +22,13 @@ from tools.results import Failure, Result
 _SOURCE_HINT = "Edits apply to this file's source, which read shows with line=1."
 
 
-async def edit(call: Call, name: str, request: Request) -> Result:
+async def edit_file(params: EditParams, call: Call) -> Result:
+    request = Request(params.old_text, params.new_text, params.occurrence)
     if not request.old:
         return Failure("bad_parameter", "old_text is empty.", "To add text, use file_write with mode=append.")
     if request.old == request.new:
         return Failure("no_change", "old_text and new_text are the same.", "Put the change in new_text.")
-    return await change(call, name, partial(_edit, call, request))
+    return await change(call, params.path, partial(_edit, call, request))
 
 
 def _edit(call: Call, request: Request, target: Target) -> Revision:

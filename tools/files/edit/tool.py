@@ -1,11 +1,10 @@
-"""The `edit_file` tool."""
+"""The declaration of `edit_file`: its parameters and description."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from tools.contract import Call, Params, Tool, Verbatim
-from tools.results import Result
+from tools.contract import Params, Tool, Verbatim, lazy
 
 
 class EditParams(Params):
@@ -17,13 +16,6 @@ class EditParams(Params):
     )
 
 
-async def edit_file(params: EditParams, call: Call) -> Result:
-    from tools.files.edit.handler import edit
-    from tools.files.edit.matching import Request
-
-    return await edit(call, params.path, Request(params.old_text, params.new_text, params.occurrence))
-
-
 EDIT_FILE = Tool(
     name="edit_file",
     description=(
@@ -31,7 +23,7 @@ EDIT_FILE = Tool(
         "The previous version is kept. For a new or whole file, use file_write."
     ),
     params=EditParams,
-    handler=edit_file,
+    handler=lazy("tools.files.edit.handler:edit_file"),
     example={"path": "notes.md", "old_text": "due Monday", "new_text": "due Friday"},
     read_only=False,
     open_world=False,

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from indexing.document import Document
-from indexing.ignore_rules import is_placeholder
+from indexing.file_status import is_placeholder
 from tools.files.policy import PathPolicy
 from tools.results import Failure
 

@@ -29,7 +29,7 @@ _NO_TEXT = ("unknown_format", "old_format", "locked", "damaged", "too_large")
 _NO_PAGES = Failure("bad_page", "This has no fixed pages.", "Use offset or line instead of page.")
 
 
-async def read_path(params: ReadParams, call: Call) -> Result:
+async def read(params: ReadParams, call: Call) -> Result:
     path = await run_detached(lambda: path_policy(call.services).resolve(params.path))
     if isinstance(path, Failure):
         return path

@@ -1,11 +1,10 @@
-"""The `read` tool."""
+"""The declaration of `read`: its parameters and description."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from tools.contract import Call, Offset, Params, Query, Tool
-from tools.results import Result
+from tools.contract import Offset, Params, Query, Tool, lazy
 
 
 class ReadParams(Params):
@@ -16,12 +15,6 @@ class ReadParams(Params):
     query: Query | None = Field(default=None, description="Return only the best passages for this.")
 
 
-async def _read(params: ReadParams, call: Call) -> Result:
-    from tools.files.read.handler import read_path
-
-    return await read_path(params, call)
-
-
 READ = Tool(
     name="read",
     description=(
@@ -29,7 +22,7 @@ READ = Tool(
         "list a folder or see a picture. To find a file, use search_files; for a web address, fetch."
     ),
     params=ReadParams,
-    handler=_read,
+    handler=lazy("tools.files.read.handler:read"),
     example={"path": "Documents/contract.pdf", "query": "notice period"},
     read_only=True,
     open_world=False,

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tools.files.last_seen import stamp
+from indexing.file_status import stamp_of
 from tools.files.saving.revision import Refused
 
 _COPYFILE_ACL_AND_XATTR = 0b101
@@ -80,7 +80,7 @@ def _rewrite(path: Path, before: bytes, after: bytes) -> None:
 
 
 def _check_unchanged(path: Path, status: os.stat_result) -> None:
-    if stamp(path.stat()) != stamp(status):
+    if stamp_of(path.stat()) != stamp_of(status):
         raise Refused("changed", "Another program changed the file just now.", "Read it, and try again.")
 
 

@@ -15,6 +15,7 @@ import anyio.to_thread
 
 from indexing.document import Unreadable
 from indexing.extraction.source import Source
+from indexing.file_status import Stamp, stamp_of
 from tools.contract import Call
 from tools.files import last_seen
 from tools.files.index_service import reindex
@@ -95,9 +96,9 @@ async def change(call: Call, name: str, make: Callable[[Target], Revision], *, w
     if path.is_relative_to(versions.folder):
         return Failure("path_denied", "Kept versions cannot be changed.", "Restore it, and change that file.")
 
-    def under_lock(seen: last_seen.Stamp | None) -> tuple[Revision, os.stat_result | None]:
+    def under_lock(seen: Stamp | None) -> tuple[Revision, os.stat_result | None]:
         with exclusive(path, services.settings.data_dir / "locks") as status:
-            is_stale = status is not None and seen not in (None, last_seen.stamp(status))
+            is_stale = status is not None and seen not in (None, stamp_of(status))
             revision = make(Target(path, status, is_stale, versions))
             # Changing one passage must not pass for having read what someone else wrote.
             if whole or not is_stale:

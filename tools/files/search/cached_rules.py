@@ -4,8 +4,8 @@ import functools
 import os
 from pathlib import Path
 
+from indexing.file_status import Stamp, stamp_of
 from indexing.ignore_rules import IGNORE_FILE, Rules
-from indexing.index.update.walk import stamp_of
 
 _KEPT = 1024
 _ANY_NAME = "\x01"
@@ -30,5 +30,5 @@ def rules_for_named(folder: str, rules: Rules) -> Rules:
 
 
 @functools.lru_cache(_KEPT)
-def _compiled(folder: str, rules: Rules, _stamp: str) -> Rules:
+def _compiled(folder: str, rules: Rules, _stamp: Stamp) -> Rules:
     return rules.inside(folder)

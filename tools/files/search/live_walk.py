@@ -11,7 +11,8 @@ from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 
-from indexing.ignore_rules import IGNORE_FILE, Rules, Skip, holds_dependencies, is_junction, is_placeholder
+from indexing.file_status import is_junction, is_placeholder
+from indexing.ignore_rules import IGNORE_FILE, Rules, Skip, holds_dependencies
 from tools.concurrency import run_detached
 from tools.files.search.cached_rules import rules_at, rules_for_named, rules_inside
 from tools.files.search.filters import Selection

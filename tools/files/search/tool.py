@@ -1,13 +1,10 @@
-"""The `search_files` tool."""
+"""The declaration of `search_files`: its parameters and description."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tools.contract import Call, Offset, Params, Query, Tool, When
-from tools.files.index_service import prepare_one_call, start_indexing
-from tools.results import Result
-from tools.services import Services
+from tools.contract import Offset, Params, Query, Tool, When, lazy
 
 
 class SearchFilesParams(Params):
@@ -25,30 +22,6 @@ class SearchFilesParams(Params):
     offset: Offset | None = Field(default=None, description="From a More: line.")
 
 
-async def search_files(params: SearchFilesParams, call: Call) -> Result:
-    match params.action:
-        case "content":
-            from tools.files.search.content import search_content
-
-            return await search_content(params, call)
-        case "glob":
-            from tools.files.search.glob import glob_files
-
-            return await glob_files(params, call)
-        case "grep":
-            from tools.files.search.grep import grep_files
-
-            return await grep_files(params, call)
-        case "status":
-            from tools.files.search.status import index_status
-
-            return await index_status(params, call)
-
-
-def _prepare(params: SearchFilesParams, services: Services) -> None:
-    prepare_one_call(services, update=params.action == "content")
-
-
 SEARCH_FILES = Tool(
     name="search_files",
     description=(
@@ -57,11 +30,11 @@ SEARCH_FILES = Tool(
         "and grep finds exact lines, both live. status tells how far the index is and what it could not read."
     ),
     params=SearchFilesParams,
-    handler=search_files,
+    handler=lazy("tools.files.search.handler:search_files"),
     example={"query": "cryogenic storage contract"},
     read_only=True,
     open_world=False,
     synonyms={"mode": "action", "regex": "query"},
-    on_serve=start_indexing,
-    prepare=_prepare,
+    on_serve=lazy("tools.files.index_service:start_indexing"),
+    prepare=lazy("tools.files.search.handler:prepare"),
 )

@@ -15,7 +15,7 @@ from tools.files.saving.change import RESTORE, WORKER_SECONDS, Target, change
 from tools.files.saving.line_endings import usual_ending, with_endings
 from tools.files.saving.revision import Refused, Revision
 from tools.files.saving.textfile import TextFile, check_is_text
-from tools.files.write.tool import Mode
+from tools.files.write.tool import Mode, WriteParams
 from tools.results import Failure, Result
 
 LARGEST_KEPT_ON_APPEND = 5 * 1024**2
@@ -29,7 +29,8 @@ _NEVER_TEXT = re.compile(
 )
 
 
-async def write(call: Call, name: str, content: str, mode: Mode, *, is_base64: bool) -> Result:
+async def file_write(params: WriteParams, call: Call) -> Result:
+    name, content, mode, is_base64 = params.path, params.content, params.mode, params.encoding == "base64"
     if name.endswith(("/", "\\")):
         return Failure("not_a_file", f"{name} names a folder.", "Add a file name; its folders will be made.")
     if len(content) > MAX_DOCUMENT_BYTES:

@@ -1,11 +1,10 @@
-"""The `file_write` tool."""
+"""The declaration of `file_write`: its parameters and description."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from tools.contract import Call, Params, Tool, Verbatim
-from tools.results import Result
+from tools.contract import Params, Tool, Verbatim, lazy
 
 Mode = Literal["create", "overwrite", "append"]
 
@@ -17,12 +16,6 @@ class WriteParams(Params):
     encoding: Literal["text", "base64"] = Field(default="text", description="base64 for exact bytes.")
 
 
-async def file_write(params: WriteParams, call: Call) -> Result:
-    from tools.files.write.handler import write
-
-    return await write(call, params.path, params.content, params.mode, is_base64=params.encoding == "base64")
-
-
 FILE_WRITE = Tool(
     name="file_write",
     description=(
@@ -30,7 +23,7 @@ FILE_WRITE = Tool(
         "The previous version is kept. To change part of a file, use edit_file."
     ),
     params=WriteParams,
-    handler=file_write,
+    handler=lazy("tools.files.write.handler:file_write"),
     example={"path": "notes.md", "content": "# Notes\n"},
     read_only=False,
     open_world=False,

@@ -5,18 +5,15 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import anyio
 
 from tools.contract import Call
 from tools.services import Services, shared
+from tools.web.browser.last_reply import Shown
 from tools.web.browser.passwords import Passwords
 from tools.web.browser.profile import Stored, load_profile
-
-if TYPE_CHECKING:
-    from tools.web.browser.page_reply import Shown
 
 REMEMBERED_CHATS = 64
 
@@ -29,7 +26,7 @@ class Memory:
     generation: int = 0
     ref_numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
     passwords: Passwords = field(default_factory=Passwords)
-    shown: "Shown | None" = None
+    shown: Shown | None = None
 
     def cookie_header(self, url: str) -> str | None:
         parts = urlsplit(url)

@@ -16,11 +16,13 @@ from tools.web.browser.actions.actor import Actor
 from tools.web.browser.actions.navigation import check_address
 from tools.web.browser.chat_state import memory_of
 from tools.web.browser.chromium import chromium
-from tools.web.browser.page_reply import Shown, look, session_notes
+from tools.web.browser.last_reply import Shown
+from tools.web.browser.page_reply import look, session_notes
 from tools.web.browser.page_text import Stopped
 from tools.web.browser.session import NO_PAGE, Session
 from tools.web.browser.steps import Action, Step
 from tools.web.browser.tab import CRASHED
+from tools.web.browser.tool import BrowseParams
 
 REPLY_SECONDS = 5.0
 """Kept back from the steps, so that the reply can still say which of them ran."""
@@ -38,7 +40,8 @@ _CLOSED = replace(NO_PAGE, what="The browser crashed or was closed for being idl
 log = logging.getLogger(__name__)
 
 
-async def visit(url: str | None, steps: Sequence[Step], query: str | None, offset: int, call: Call) -> Result:
+async def web_browse(params: BrowseParams, call: Call) -> Result:
+    url, steps, query, offset = params.url, params.steps or (), params.query, params.offset or 0
     memory, browser = memory_of(call), chromium(call.services)
     if query and not (url or steps):
         url, query = _named_address(query, browser.has_session(call.chat))

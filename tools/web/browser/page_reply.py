@@ -1,45 +1,18 @@
 """Decides what a call shows of the page, and pages through it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import anyio
 
 from indexing.document import Document
-from tools.contract import Call
-from tools.replies.paging import document_part
-from tools.replies.show_document import show_document
-from tools.results import Listing, NoResults, Part, Result
+from tools.web.browser.last_reply import Shown
 from tools.web.browser.page_text import quoted
 from tools.web.browser.session import Session
 from tools.web.browser.snapshot import Line, Snapshot
-from tools.web.browser.steps import Step
 from tools.web.browser.view import best_lines, changes, folded, is_short
 from tools.web.net.statuses import status_failure
 
-RESUME = "call web_browse with only"
 _NOTED_HOSTS = 2
-
-
-@dataclass(frozen=True, slots=True)
-class Shown:
-    """The text of the last reply, kept so that paging loads nothing and repeats no step."""
-
-    document: Document
-    url: str
-    request: tuple[str | None, Sequence[Step]] = (None, ())
-
-    async def part(self, offset: int, query: str | None, notes: Sequence[str], call: Call) -> Result:
-        headers = {"url": self.url}
-        if self.document.kind == "view":
-            result: Result = document_part(self.document, offset, headers, call)
-        else:
-            result = await show_document(self.document, offset, query, headers, call)
-        if isinstance(result, Part):
-            result = replace(result, resume=RESUME)
-        if isinstance(result, Part | Listing | NoResults):
-            return replace(result, notes=[*notes, *result.notes])
-        return result
 
 
 async def look(session: Session, query: str | None, only_changes: bool) -> tuple[Shown, list[str]]:

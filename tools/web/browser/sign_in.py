@@ -1,7 +1,7 @@
 """The visible window of `fieldglass login`."""
 
 import os
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from typing import cast
 
 import anyio
@@ -9,7 +9,7 @@ from playwright.async_api import BrowserContext, Error, StorageState
 
 from tools.concurrency import run_detached
 from tools.results import Failure
-from tools.services import Services
+from tools.services import open_services
 from tools.settings import Settings
 from tools.web.browser.actions.navigation import check_address
 from tools.web.browser.chromium import Chromium
@@ -19,10 +19,9 @@ from tools.web.browser.profile import Stored, load_profile, save_profile
 
 async def sign_in(url: str, settings: Settings) -> Failure | None:
     """Adds to the stored profile what the person's visit leaves in the browser."""
-    async with AsyncExitStack() as cleanup, anyio.create_task_group() as tasks:
-        services = Services(settings, tasks, cleanup)
+    async with open_services(settings) as services:
         chromium = Chromium(services, visible=True)
-        cleanup.push_async_callback(chromium.aclose)
+        services.cleanup.push_async_callback(chromium.aclose)
         try:
             await check_address(url, services)
             browser, proxy = await chromium.running()
@@ -43,8 +42,6 @@ async def sign_in(url: str, settings: Settings) -> Failure | None:
             return Failure(
                 "cannot_save", f"The sign-in was not saved: {error.strerror}.", "Check --data-dir."
             )
-        finally:
-            tasks.cancel_scope.cancel()
     return None
 
 

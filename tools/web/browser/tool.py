@@ -1,9 +1,8 @@
-"""The web_browse tool."""
+"""The declaration of `web_browse`: its parameters and description."""
 
 from pydantic import Field
 
-from tools.contract import Address, Call, Offset, Query, Tool, WebParams
-from tools.results import Result
+from tools.contract import Address, Offset, Query, Tool, WebParams, lazy
 from tools.web.browser.steps import Steps
 
 
@@ -12,12 +11,6 @@ class BrowseParams(WebParams):
     url: Address | None = Field(default=None, description="Opened first. Leave out to stay on the page.")
     steps: Steps | None = Field(default=None, description="Run in order; a failed step stops the rest.")
     offset: Offset | None = Field(default=None, description="Continues the last reply.")
-
-
-async def _browse(params: BrowseParams, call: Call) -> Result:
-    from tools.web.browser.handler import visit
-
-    return await visit(params.url, params.steps or (), params.query, params.offset or 0, call)
 
 
 WEB_BROWSE = Tool(
@@ -29,7 +22,7 @@ WEB_BROWSE = Tool(
         "web_search."
     ),
     params=BrowseParams,
-    handler=_browse,
+    handler=lazy("tools.web.browser.handler:web_browse"),
     example={
         "url": "https://example.com/login",
         "steps": [

@@ -19,7 +19,7 @@ from tools.web.fetch.page_cache import Copy, copies, split_fragment
 from tools.web.fetch.tool import FetchParams
 
 
-async def read_page(params: FetchParams, call: Call) -> Result:
+async def fetch(params: FetchParams, call: Call) -> Result:
     kept = copies(call.services).kept(params.url, call, is_continuing=bool(params.offset))
     async with anyio.create_task_group() as meanwhile:
         if params.query:

@@ -1,9 +1,8 @@
-"""The fetch tool."""
+"""The declaration of `fetch`: its parameters and description."""
 
 from pydantic import Field
 
-from tools.contract import Address, Call, Offset, Query, Tool, WebParams
-from tools.results import Result
+from tools.contract import Address, Offset, Query, Tool, WebParams, lazy
 
 
 class FetchParams(WebParams):
@@ -11,12 +10,6 @@ class FetchParams(WebParams):
     offset: Offset | None = Field(default=None, description="From a passage, the outline or a More: line.")
     query: Query | None = Field(default=None, description="Return only the best passages for this.")
     full_page: bool = Field(default=False, description="Keep menus, sidebars and footers too.")
-
-
-async def _fetch(params: FetchParams, call: Call) -> Result:
-    from tools.web.fetch.handler import read_page
-
-    return await read_page(params, call)
 
 
 FETCH = Tool(
@@ -27,7 +20,7 @@ FETCH = Tool(
         "them. It runs scripts where needed; web_browse is only for clicking, typing and logging in."
     ),
     params=FetchParams,
-    handler=_fetch,
+    handler=lazy("tools.web.fetch.handler:fetch"),
     example={"url": "https://example.com/pricing"},
     read_only=True,
     open_world=True,

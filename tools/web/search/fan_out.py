@@ -12,7 +12,7 @@ from tools.results import Failure
 from tools.services import Services, shared
 from tools.web.search.failover import relay
 from tools.web.search.provider_choice import fallback_for, general_providers, specialists_for
-from tools.web.search.provider_client import Api, Search, flag
+from tools.web.search.provider_client import Api, Search, flag, load_provider
 from tools.web.search.provider_table import PROVIDERS, Provider, Topic
 from tools.web.search.provider_types import Answer, Question, Unanswered
 from tools.web.search.rate_limits import too_slow
@@ -56,7 +56,9 @@ class _Sources:
             raise Unanswered("not_configured", "it is not set up.", advice)
         try:
             if provider not in self._loaded:
-                self._loaded[provider] = await anyio.to_thread.run_sync(provider.load, abandon_on_cancel=True)
+                self._loaded[provider] = await anyio.to_thread.run_sync(
+                    load_provider, provider, abandon_on_cancel=True
+                )
             answer = await self._loaded[provider](question, api)
             self._answers[chat, provider, question] = answer
         except Unanswered:

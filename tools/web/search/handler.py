@@ -49,7 +49,7 @@ def _recent(services: Services) -> Cache[tuple[str, Question], Findings]:
     return Cache(CACHE_CHARACTERS // 4)
 
 
-async def search(params: SearchParams, call: Call) -> Result:
+async def web_search(params: SearchParams, call: Call) -> Result:
     question = _question(params)
     if isinstance(question, Failure):
         return question

@@ -1,8 +1,9 @@
 """A provider's way to its source: paced, behind the guard, and at the stand-in that the person set."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from importlib import import_module
 from json import JSONDecodeError, dumps, loads
-from typing import TypeVar
+from typing import TypeVar, cast
 from urllib.parse import urlsplit
 
 import anyio.to_thread
@@ -117,3 +118,8 @@ def flag(setting: str | None) -> str:
 
 Search = Callable[[Question, Api], Awaitable[Answer]]
 """Raises `Unanswered`."""
+
+
+def load_provider(provider: Provider) -> Search:
+    """Imports its module, which can be slow."""
+    return cast(Search, import_module(f"tools.web.search.providers.{provider.name}").search)

@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from tools.settings import Settings
-
-if TYPE_CHECKING:
-    from tools.web.search.provider_client import Search
 
 
 class Topic(StrEnum):
@@ -54,10 +50,6 @@ class Provider:
     def secret(self, settings: Settings) -> str:
         key = getattr(settings, self.key) if self.key else None
         return key.get_secret_value().strip() if key else ""
-
-    def load(self) -> "Search":
-        """Imports the module, which can be slow."""
-        return cast("Search", import_module(f"tools.web.search.providers.{self.name}").search)
 
 
 _STACK_SITES = (

@@ -1,11 +1,10 @@
-"""The web_search tool."""
+"""The declaration of `web_search`: its parameters and description."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from tools.contract import Call, Offset, Query, Tool, WebParams, When
-from tools.results import Result
+from tools.contract import Offset, Query, Tool, WebParams, When, lazy
 
 
 class SearchParams(WebParams):
@@ -16,12 +15,6 @@ class SearchParams(WebParams):
     offset: Offset = 0
 
 
-async def _search(params: SearchParams, call: Call) -> Result:
-    from tools.web.search.handler import search
-
-    return await search(params, call)
-
-
 WEB_SEARCH = Tool(
     name="web_search",
     description=(
@@ -30,7 +23,7 @@ WEB_SEARCH = Tool(
         "for the person's own files, use search_files."
     ),
     params=SearchParams,
-    handler=_search,
+    handler=lazy("tools.web.search.handler:web_search"),
     example={"query": "python 3.13 release notes", "max_results": 5},
     read_only=True,
     open_world=True,

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexing import ignore_rules
+from indexing import file_status
+from indexing.file_status import is_placeholder
 from indexing.index.progress import read_contents
 from indexing.index.update import backlog, walk
 from indexing.index.update.indexer import catch_up, open_indexer
@@ -29,11 +30,12 @@ async def test_a_placeholder_is_not_opened_and_keeps_its_earlier_text(
     catch_up(scope)
     evicted.write_text("pelican")
     never_here.write_text("pelican")
-    monkeypatch.setattr(
-        walk,
-        "is_placeholder",
-        lambda real: real.st_size == 7 and ignore_rules.is_placeholder(SimpleNamespace(**flag)),
-    )
+    for module in (walk, file_status):
+        monkeypatch.setattr(
+            module,
+            "is_placeholder",
+            lambda real: real.st_size == 7 and is_placeholder(SimpleNamespace(**flag)),
+        )
     catch_up(scope)
     assert dict(read_contents(scope).problems) == dict.fromkeys([evicted, never_here], walk.IN_THE_CLOUD)
     with (
@@ -47,7 +49,8 @@ async def test_a_placeholder_is_not_opened_and_keeps_its_earlier_text(
             reply = await assistant.call("search_files", query='"pelican"')
             assert reply.records == []
             assert "still scanning" in reply.text
-    monkeypatch.setattr(walk, "is_placeholder", ignore_rules.is_placeholder)
+    for module in (walk, file_status):
+        monkeypatch.setattr(module, "is_placeholder", is_placeholder)
     async with connect() as assistant:
         await until_ready(assistant)
         assert await found(assistant, "pelican") == {evicted, never_here}
