@@ -4,15 +4,15 @@ import sys
 from pathlib import Path
 
 import anyio.to_thread
+from cachetools import LRUCache
 
 from indexing.document import Document, Unreadable
 from indexing.extraction.extract import extract, needs_worker
 from indexing.extraction.source import Source, cannot_open
 from indexing.file_status import Stamp, stamp_of
 from indexing.processes.pool import WorkerPool
-from tools.cache import Cache
 from tools.results import Failure
-from tools.services import Services, shared
+from tools.services import Services, shared, sized_cache
 
 WORKERS = 3
 CACHE_BYTES = 64 * 1024**2
@@ -27,8 +27,8 @@ def worker_pool(services: Services) -> WorkerPool:
 
 
 @shared
-def _files(_: Services) -> Cache[Path, tuple[Stamp, Document]]:
-    return Cache(CACHE_BYTES)
+def _files(_: Services) -> LRUCache[Path, tuple[Stamp, Document]]:
+    return sized_cache(CACHE_BYTES, lambda kept: sys.getsizeof(kept[1].text) + _ENTRY_BYTES)
 
 
 def _failure(error: Unreadable) -> Failure:
@@ -56,5 +56,5 @@ async def load_file(services: Services, path: Path) -> Document | Failure:
         return cached[1]
     document = await extract_document(services, Source(path, path.name))
     if isinstance(document, Document):
-        cache.put(path, (version, document), sys.getsizeof(document.text) + _ENTRY_BYTES)
+        cache[path] = version, document
     return document

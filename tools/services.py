@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import anyio
 from anyio.abc import TaskGroup
+from cachetools import LRUCache
 
 from tools.settings import Settings
 
@@ -51,3 +52,8 @@ def shared(build: Callable[[Services], T]) -> Callable[[Services], T]:
         return cast(T, services.built[build])
 
     return get
+
+
+def sized_cache(capacity: int, size: Callable[[T], int]) -> LRUCache[Any, T]:
+    """For use on the event loop. The newest value stays whatever its size, so that it can be paged."""
+    return LRUCache(capacity, lambda value: min(size(value), capacity))

@@ -1,5 +1,5 @@
 from tests.support.documents import write_docx
-from tools.cache import Cache
+from tools.services import sized_cache
 
 
 async def test_a_changed_document_is_extracted_again(connect, root):
@@ -10,11 +10,11 @@ async def test_a_changed_document_is_extracted_again(connect, root):
 
 
 def test_the_cache_drops_what_was_used_longest_ago_but_never_the_newest():
-    cache = Cache(10)
-    cache.put("a", 1, 4)
-    cache.put("b", 2, 4)
+    cache = sized_cache(10, lambda value: 99 if value == 4 else 4)
+    cache["a"] = 1
+    cache["b"] = 2
     cache.get("a")
-    cache.put("c", 3, 4)
+    cache["c"] = 3
     assert [cache.get(key) for key in "abc"] == [1, None, 3]
-    cache.put("d", 4, 99)
+    cache["d"] = 4
     assert [cache.get(key) for key in "acd"] == [None, None, 4]

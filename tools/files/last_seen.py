@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
+from cachetools import LRUCache
+
 from indexing.file_status import Stamp, stamp_of
-from tools.cache import Cache
 from tools.contract import Call
 from tools.services import Services, shared
 
@@ -12,13 +13,13 @@ REMEMBERED_FILES = 20_000
 
 
 @shared
-def _stamps(_: Services) -> Cache[tuple[str, Path], Stamp]:
-    return Cache(REMEMBERED_FILES)
+def _stamps(_: Services) -> LRUCache[tuple[str, Path], Stamp]:
+    return LRUCache(REMEMBERED_FILES)
 
 
 def remember(call: Call, path: Path, status: os.stat_result) -> None:
     """Call on the event loop, with a resolved path and a status taken before the file was read."""
-    _stamps(call.services).put((call.chat, path), stamp_of(status), 1)
+    _stamps(call.services)[call.chat, path] = stamp_of(status)
 
 
 def last_seen(call: Call, path: Path) -> Stamp | None:

@@ -7,17 +7,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 import anyio.to_thread
+from cachetools import LRUCache
 
 from indexing.document import Document
 from indexing.text.excerpts import Excerpt
 from indexing.text.words import MAX_TERMS, Term, query_terms
-from tools.cache import Cache
 from tools.contract import Call
 from tools.embedding_model import NoModel, model
 from tools.replies.paging import past_the_end
 from tools.replies.passage_layout import SHORT_REPLY, Replies, footer_size, frame_size
 from tools.results import Failure, Listing, NoResults, Record, Result
-from tools.services import Services, shared
+from tools.services import Services, shared, sized_cache
 
 if TYPE_CHECKING:
     from indexing.ranking.rank_passages import Ranking
@@ -70,7 +70,7 @@ async def best_passages(
     found = kept or await _rank_with_notes(document, query, call)
     if isinstance(found, Failure):
         return found
-    _rankings(call.services).put(key, found, len(document.text) + PASSAGE_CHARACTERS)
+    _rankings(call.services)[key] = found
     ranking, notes = found
     replies = Replies(document, query, headers, (*document.notes, *notes), call.services.settings.reply_bytes)
     listing = await anyio.to_thread.run_sync(
@@ -86,9 +86,9 @@ def _nothing_at(offset: int, count: int, notes: Sequence[str]) -> Result:
 
 
 @shared
-def _rankings(_: Services) -> Cache[tuple[int, str], tuple[Ranking, list[str]]]:
+def _rankings(_: Services) -> LRUCache[tuple[int, str], tuple[Ranking, list[str]]]:
     """Later offsets keep the first reply's order, even where the model has arrived since."""
-    return Cache(_KEPT_CHARACTERS)
+    return sized_cache(_KEPT_CHARACTERS, lambda found: (len(found[0].best) + 1) * PASSAGE_CHARACTERS)
 
 
 async def _rank_with_notes(document: Document, query: str, call: Call) -> tuple[Ranking, list[str]] | Failure:

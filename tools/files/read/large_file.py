@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import anyio
+from cachetools import LRUCache
 
 from indexing.document import Document
 from indexing.extraction.plain_text import encoding_remarks
 from indexing.extraction.refusals import unknown_format
 from indexing.extraction.source import Source
-from tools.cache import Cache
 from tools.concurrency import run_detached
 from tools.contract import Call
 from tools.files.large_text import SAMPLE_BYTES, Block, LargeText, encoding_of, line_start, stretch
@@ -36,13 +36,13 @@ class _OutOfTime(Exception):
 
 
 @shared
-def _texts(_: Services) -> Cache[Path, LargeText]:
-    return Cache(_FILES_KEPT)
+def _texts(_: Services) -> LRUCache[Path, LargeText]:
+    return LRUCache(_FILES_KEPT)
 
 
 @shared
-def _shortlists(_: Services) -> Cache[tuple[LargeText, int, str], Shortlist]:
-    return Cache(_FILES_KEPT)
+def _shortlists(_: Services) -> LRUCache[tuple[LargeText, int, str], Shortlist]:
+    return LRUCache(_FILES_KEPT)
 
 
 async def read_large(
@@ -52,8 +52,7 @@ async def read_large(
     texts = _texts(call.services)
     text = texts.get(path)
     if text is None or not await run_detached(text.follows, status):
-        text = await run_detached(_open, path, status)
-        texts.put(path, text, 1)
+        text = texts[path] = await run_detached(_open, path, status)
     deadline = time.monotonic() + call.deadline - anyio.current_time() - _REPLY_SECONDS
     if query:
         return await _best_lines(text, status.st_size, query, offset, deadline, call)
@@ -115,7 +114,7 @@ async def _best_lines(
         shortlist = Shortlist(terms)
         try:
             await run_detached(shortlist.search, _until(deadline, text.from_offset(0)))
-            shortlists.put((text, size, query), shortlist, 1)
+            shortlists[text, size, query] = shortlist
         except _OutOfTime as stop:
             notes.append(f"Time ran out: lines from {stop.line} on were not searched.")
     if shortlist.is_partial:

@@ -2,12 +2,12 @@
 
 import itertools
 import time
-from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import anyio
+from cachetools import LRUCache
 
 from tools.contract import Call
 from tools.services import Services, shared
@@ -45,8 +45,8 @@ class Memory:
 
 
 @shared
-def _memories(_: Services) -> OrderedDict[str, Memory]:
-    return OrderedDict()
+def _memories(_: Services) -> LRUCache[str, Memory]:
+    return LRUCache(REMEMBERED_CHATS)
 
 
 def memory_of(call: Call) -> Memory:
@@ -54,7 +54,4 @@ def memory_of(call: Call) -> Memory:
     if call.chat not in memories:
         stored = load_profile(settings) if settings.browser_profile else {"cookies": [], "origins": []}
         memories[call.chat] = Memory(stored)
-        if len(memories) > REMEMBERED_CHATS:
-            memories.popitem(last=False)
-    memories.move_to_end(call.chat)
     return memories[call.chat]

@@ -4,13 +4,13 @@ import sys
 from dataclasses import dataclass, field, replace
 
 import anyio
+from cachetools import LRUCache
 
 from indexing.document import Document
-from tools.cache import Cache
 from tools.contract import Call
 from tools.documents import extract_document
 from tools.results import Failure
-from tools.services import Services, shared
+from tools.services import Services, shared, sized_cache
 from tools.web.browser.for_fetch import generation
 from tools.web.fetch.load_page import Loaded, load
 from tools.web.fetch.outside_main import Widened
@@ -19,7 +19,7 @@ CACHE_BYTES = 64 * 1024**2
 FRESH_SECONDS = 60.0
 """How long a copy also answers for a page's start. Later parts use it for as long as it is kept."""
 
-_ENTRY_BYTES = 1024
+_ENTRY_BYTES = 9 * 1024  # has room for the longest URL
 _FORMS_OF_A_PAGE = 3
 """Its main content, all of it, and the text that a query searches."""
 
@@ -61,7 +61,7 @@ class _Download:
 
 class Copies:
     def __init__(self) -> None:
-        self._kept: Cache[Key, Copy] = Cache(CACHE_BYTES)
+        self._kept: LRUCache[Key, Copy] = sized_cache(CACHE_BYTES, lambda copy: copy.size + _ENTRY_BYTES)
         self._downloads: dict[Key, _Download] = {}
 
     def kept(self, url: str, call: Call, *, is_continuing: bool) -> Copy | None:
@@ -95,7 +95,7 @@ class Copies:
         copy = Copy(loaded, before)
         # The caller may go on with the address that it gave, or with the one that the reply shows.
         for address in (loaded.found.url, url):
-            self._kept.put(_key(address, call), copy, copy.size + len(address) + _ENTRY_BYTES)
+            self._kept[_key(address, call)] = copy
         return copy
 
 

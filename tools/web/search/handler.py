@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import anyio
+from cachetools import TTLCache
 
-from tools.cache import Cache
-from tools.contract import Call
+from tools.contract import QUERY_CHARACTERS, Call
 from tools.embedding_model import NoModel, model
 from tools.replies.paging import list_part
 from tools.results import Failure, NoResults, Record, Result
@@ -32,7 +32,6 @@ class Findings:
     hits: Sequence[Hit]
     notes: Sequence[str]
     every_source_answered: bool
-    expires: float
     ranked: Sequence[tuple[Hit, float | None]] = ()
     unranked_because: str | None = None
     completed: dict[Hit, Record] = field(default_factory=dict)
@@ -45,15 +44,20 @@ class Findings:
 
 
 @shared
-def _recent(services: Services) -> Cache[tuple[str, Question], Findings]:
-    return Cache(CACHE_CHARACTERS // 4)
+def _recent(services: Services) -> TTLCache[tuple[str, Question], Findings]:
+    return TTLCache(CACHE_CHARACTERS // 4, CACHE_SECONDS, getsizeof=_size)
+
+
+def _size(findings: Findings) -> int:
+    hits = sum(len(hit.title) + len(hit.url) + len(hit.summary) + 500 for hit in findings.hits)
+    return min(hits + QUERY_CHARACTERS, CACHE_CHARACTERS // 4)
 
 
 async def web_search(params: SearchParams, call: Call) -> Result:
     question = _question(params)
     if isinstance(question, Failure):
         return question
-    findings = _recall(question, call)
+    findings = _recent(call.services).get((call.chat, question))
     notes = []
     if params.offset and not findings:
         notes.append("The search was run afresh, so its order may differ from earlier replies.")
@@ -88,11 +92,6 @@ def _question(params: SearchParams) -> Question | Failure:
     return Question(" ".join(query.split()), params.when, site)
 
 
-def _recall(question: Question, call: Call) -> Findings | None:
-    findings = _recent(call.services).get((call.chat, question))
-    return findings if findings and findings.expires > anyio.current_time() else None
-
-
 async def _find(question: Question, earlier: Findings | None, call: Call) -> Findings | Failure:
     call.doing("Searching the web")
     outcomes = await ask_providers(question, call)
@@ -105,11 +104,10 @@ async def _find(question: Question, earlier: Findings | None, call: Call) -> Fin
     notes = [note for answer in answers for note in answer.notes]
     needless = TRY_LATER if hits else ""
     notes += [f"{failure.what} {failure.advice.removesuffix(needless)}".strip() for failure in failures]
-    findings = Findings(hits, notes, len(answers) == len(outcomes), anyio.current_time() + CACHE_SECONDS)
+    findings = Findings(hits, notes, len(answers) == len(outcomes))
     findings.completed = earlier.completed if earlier else {}
     await _rank(findings, question, call)
-    size = sum(len(hit.title) + len(hit.url) + len(hit.summary) + 500 for hit in hits)
-    _recent(call.services).put((call.chat, question), findings, size + len(question.query) + 500)
+    _recent(call.services)[call.chat, question] = findings
     return findings
 
 
