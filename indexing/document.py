@@ -38,11 +38,3 @@ class Document:
 
     def page_at(self, offset: int) -> int | None:
         return max(1, bisect_right(self.page_starts, offset)) if self.page_starts else None
-
-
-class Unreadable(Exception):
-    """Bytes that give no document. `code` and both sentences go into the reply as they are."""
-
-    def __init__(self, code: str, reason: str, advice: str) -> None:
-        super().__init__(code, reason, advice)
-        self.code, self.reason, self.advice = code, reason, advice

@@ -6,9 +6,10 @@ from pathlib import Path
 import anyio.to_thread
 from cachetools import LRUCache
 
-from indexing.document import Document, Unreadable
+from indexing.document import Document
+from indexing.errors import Unreadable, cannot_open
 from indexing.extraction.extract import extract, needs_worker
-from indexing.extraction.source import Source, cannot_open
+from indexing.extraction.source import Source
 from indexing.file_status import Stamp, stamp_of
 from indexing.processes.pool import WorkerPool
 from tools.results import Failure
@@ -31,17 +32,13 @@ def _files(_: Services) -> LRUCache[Path, tuple[Stamp, Document]]:
     return sized_cache(CACHE_BYTES, lambda kept: sys.getsizeof(kept[1].text) + _ENTRY_BYTES)
 
 
-def _failure(error: Unreadable) -> Failure:
-    return Failure(error.code, error.reason, error.advice)
-
-
 async def extract_document(services: Services, source: Source) -> Document | Failure:
     try:
         if await anyio.to_thread.run_sync(needs_worker, source, abandon_on_cancel=True):
             return await worker_pool(services).call(extract, source)
         return await anyio.to_thread.run_sync(extract, source, abandon_on_cancel=True)
     except Unreadable as error:
-        return _failure(error)
+        return Failure.of(error)
 
 
 async def load_file(services: Services, path: Path) -> Document | Failure:
@@ -49,7 +46,7 @@ async def load_file(services: Services, path: Path) -> Document | Failure:
     try:
         status = await anyio.to_thread.run_sync(path.stat, abandon_on_cancel=True)
     except OSError as error:
-        return _failure(cannot_open(error))
+        return Failure.of(cannot_open(error))
     version = stamp_of(status)
     cache = _files(services)
     if (cached := cache.get(path)) and cached[0] == version:

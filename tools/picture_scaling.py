@@ -6,7 +6,7 @@ from typing import cast
 
 from PIL import Image, ImageOps, ImageStat
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.extraction.source import Source
 
 LONGEST_SIDE = 1568

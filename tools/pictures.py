@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.extraction.source import Source
 from tools.contract import Call
 from tools.documents import worker_pool
@@ -32,7 +32,7 @@ async def show_picture(
     try:
         scaled = await worker_pool(call.services).call(scale_picture, source, frame)
     except Unreadable as error:
-        return Failure(error.code, error.reason, error.advice)
+        return Failure.of(error)
     caption = Record(scaled.description, headers, page=frame if scaled.frames > 1 else None)
     notes = [f"This is frame or page {frame} of {scaled.frames}."] if scaled.frames > 1 else []
     return Picture(scaled.data, scaled.media_type, Listing([caption], notes=notes))

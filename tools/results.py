@@ -4,6 +4,8 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from indexing.errors import ExplainedError
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -65,6 +67,10 @@ class Failure:
     detail: Record | None = None
     """Untrusted text of several lines that helps the next attempt, such as the nearest match."""
     notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, error: ExplainedError) -> "Failure":
+        return cls(error.code, error.what, error.advice, Record(error.detail) if error.detail else None)
 
 
 Result = Listing | Part | Picture | NoResults | Failure

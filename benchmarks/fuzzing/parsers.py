@@ -18,7 +18,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from benchmarks.fuzzing.mutation import mutate
 from benchmarks.fuzzing.samples import MARKDOWN, documents
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.extraction.extract import extract
 from indexing.extraction.office.package import BAD_PART
 from indexing.extraction.source import Source

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from indexing.document import Document, Heading
-from indexing.extraction.refusals import too_large
+from indexing.errors import too_large
 
 MAX_CHARACTERS = 50_000_000
 

@@ -2,7 +2,8 @@
 
 import re
 
-from indexing.document import Document, Unreadable
+from indexing.document import Document
+from indexing.errors import Unreadable
 from indexing.extraction.builder import Builder, damage_note
 from indexing.extraction.office.package import BAD_PART, Package, beside
 from indexing.extraction.plain_text import decode

@@ -3,10 +3,10 @@
 import pkgutil
 from dataclasses import replace
 
-from indexing.document import Document, Unreadable
+from indexing.document import Document
+from indexing.errors import Unreadable, too_deep
 from indexing.extraction.formats import HEAD_BYTES, Format, recognise
 from indexing.extraction.plain_text import read_text
-from indexing.extraction.refusals import too_deep
 from indexing.extraction.source import Source
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from indexing.document import Document
-from indexing.extraction.refusals import unknown_format
+from indexing.errors import unknown_format
 from indexing.extraction.source import Source
 
 # UTF-32 comes first, because one of its marks starts with one of UTF-16's.

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from indexing.document import Unreadable
-from indexing.extraction.refusals import too_large
+from indexing.errors import Unreadable, cannot_open, too_large
 
 MAX_DOCUMENT_BYTES = 50 * 1024**2
 
@@ -58,13 +57,3 @@ class Source:
                 yield stream
         except OSError as error:
             raise cannot_open(error) from error
-
-
-def cannot_open(error: OSError) -> Unreadable:
-    if isinstance(error, FileNotFoundError | NotADirectoryError):
-        return Unreadable("not_found", "There is no such file.", "Look for it with search_files.")
-    return Unreadable(
-        "permission_denied" if isinstance(error, PermissionError) else "cannot_open",
-        f"The system would not open it ({error.strerror}).",
-        "Check its permissions, and that no other program has locked it.",
-    )

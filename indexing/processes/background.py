@@ -1,15 +1,15 @@
 """Both ends of a low-priority process that works for a server, and ends with it."""
 
 import logging
-import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+
+from indexing.processes.spawn import attach_to_parent, spawn_module
 
 
 class Child:
@@ -23,22 +23,14 @@ class Child:
 
     def run(self, task: object) -> str | None:
         """Returns when the process has ended, with the reason unless it ended well."""
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW
         try:
             with self._starting:
                 if self.closed.is_set():
                     return "the server is closing"
-                self._process = process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", self._module],
-                    bufsize=0,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    creationflags=flags,
-                )
+                self._process = process = spawn_module(self._module)
                 assert process.stdin and process.stdout
                 process.stdin.write(pickle.dumps(task))
+                process.stdin.flush()
             with process:
                 last_words = process.stdout.read().decode(errors="replace").strip()
                 code = process.wait()
@@ -57,18 +49,14 @@ class Child:
 
 def serve(work: Callable[[Any], None], niceness: int, troubles: tuple[type[Exception], ...]) -> None:
     """The program's side of `Child.run`. `work` must be safe to stop at any moment."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    receive, replies = attach_to_parent()
     logging.basicConfig(format="%(asctime)s %(levelname)s indexer: %(message)s")
-    try:
-        task = pickle.load(sys.stdin.buffer)
-    except EOFError:
-        return
     lower_priority(niceness)
-    threading.Thread(target=_exit_with_server, daemon=True).start()
-    try:
-        work(task)
-    except troubles as error:
-        print(error, flush=True)
+    with replies:
+        try:
+            work(receive())
+        except troubles as error:
+            replies.write(str(error).encode(errors="replace"))
 
 
 def lower_priority(niceness: int) -> None:
@@ -80,9 +68,3 @@ def lower_priority(niceness: int) -> None:
             psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
         else:
             psutil.Process().nice(niceness)
-
-
-def _exit_with_server() -> None:
-    """The server holds the other end of standard input."""
-    os.read(0, 1)
-    os._exit(0)

@@ -1,10 +1,7 @@
 """Runs risky work in other processes, so that a hang, a crash or a memory spike costs one call."""
 
 import faulthandler
-import os
 import pickle
-import signal
-import subprocess
 import sys
 import threading
 import time
@@ -17,13 +14,13 @@ import anyio
 import anyio.to_thread
 import psutil
 
-from indexing.document import Unreadable
+from indexing.errors import ExplainedError, Unreadable
+from indexing.processes.spawn import attach_to_parent, spawn_module
 
 JOB_SECONDS = 40.0
 IDLE_SECONDS = 60.0
 MEMORY_BYTES = 1024**3
 _CHECK_SECONDS = 0.05
-_PARENT_CHECK_SECONDS = 1.0
 _ADVICE = "Try a smaller part of it, or a copy saved in another format."
 
 T = TypeVar("T")
@@ -39,24 +36,10 @@ def _stopped() -> Unreadable:
 
 
 class _Worker:
-    def __init__(self, low_priority: bool) -> None:
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(os.getpid())],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            creationflags=flags,
-        )
+    def __init__(self) -> None:
+        self._process = spawn_module(__name__)
         self._observed = psutil.Process(self._process.pid)
         self.killed_for: Unreadable | None = None
-        if low_priority:
-            with suppress(psutil.Error):
-                if sys.platform == "win32":
-                    self._observed.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-                else:
-                    self._observed.nice(19)
 
     @property
     def alive(self) -> bool:
@@ -94,19 +77,14 @@ class _Worker:
 class WorkerPool:
     """Up to `size` processes, started on demand. Functions must be importable, and values picklable.
 
-    A time-out, a crash or a memory overrun raises `Unreadable`, and one raised by the function passes
-    through. Any other exception is a bug, and arrives as a RuntimeError that holds the traceback.
+    A time-out, a crash or a memory overrun raises `Unreadable`, and the function's own `ExplainedError`
+    passes through. Any other exception is a bug, and arrives as a RuntimeError with the traceback.
     """
 
     def __init__(
-        self,
-        size: int,
-        *,
-        low_priority: bool = False,
-        memory_bytes: int = MEMORY_BYTES,
-        idle_seconds: float = IDLE_SECONDS,
+        self, size: int, *, memory_bytes: int = MEMORY_BYTES, idle_seconds: float = IDLE_SECONDS
     ) -> None:
-        self._low_priority, self._memory_bytes, self._idle_seconds = low_priority, memory_bytes, idle_seconds
+        self._memory_bytes, self._idle_seconds = memory_bytes, idle_seconds
         self._slots = threading.Semaphore(size)
         # Calls that wait for a worker must not use up the threads that every other call needs.
         self._threads = anyio.CapacityLimiter(size)
@@ -173,7 +151,7 @@ class WorkerPool:
                     break
                 worker.close()
             else:
-                worker = _Worker(self._low_priority)
+                worker = _Worker()
             self._busy.add(worker)
             return worker
 
@@ -215,27 +193,10 @@ class WorkerPool:
                 worker.close()
 
 
-def exit_with_parent(pid: int | None = None) -> None:
-    """End this process soon after its parent, however that ends.
-
-    Pass the parent's id where you can: the parent may be gone already, or be a launcher on Windows.
-    """
-    parent_id = pid or os.getppid()
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            parent = psutil.Process(parent_id)
-            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(_PARENT_CHECK_SECONDS)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def _answer(function: Callable[..., object], args: tuple[object, ...]) -> bytes:
     try:
         return pickle.dumps((function(*args), None))
-    except Unreadable as error:
+    except ExplainedError as error:
         return pickle.dumps((None, error))
     except MemoryError:
         return pickle.dumps((None, _out_of_memory()))
@@ -243,22 +204,17 @@ def _answer(function: Callable[..., object], args: tuple[object, ...]) -> bytes:
         return pickle.dumps((None, RuntimeError(traceback.format_exc())))
 
 
-def _serve(parent_id: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    exit_with_parent(parent_id)
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    with suppress(EOFError, BrokenPipeError), replies:
+def _serve() -> None:
+    receive, replies = attach_to_parent()
+    with suppress(BrokenPipeError), replies:
         while True:
-            function, args, seconds = pickle.load(requests)
+            function, args, seconds = receive()
             # Ends an orphan that is stuck in native code, where no Python thread can run.
-            faulthandler.dump_traceback_later(seconds + 5, exit=True, file=nowhere)
+            faulthandler.dump_traceback_later(seconds + 5, exit=True, file=sys.stdout)
             replies.write(_answer(function, args))
             replies.flush()
             faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
+    _serve()

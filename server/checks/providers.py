@@ -47,7 +47,7 @@ async def _ask(provider: Provider, services: Services) -> Finding:
         with anyio.fail_after(ANSWER_SECONDS):
             answer = await search(Question(QUERY, topics=frozenset(provider.topics)), Api(provider, services))
     except Unanswered as error:
-        return failed(subject, error.failure.what, f"{error.failure.advice} {leave_out}")
+        return failed(subject, error.what, f"{error.advice} {leave_out}")
     except TimeoutError:
         return failed(subject, f"no answer in {ANSWER_SECONDS:.0f} s", f"Check the network. {leave_out}")
     if not answer.hits:

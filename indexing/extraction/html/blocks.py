@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from indexing.extraction.html.parsing import MAX_NESTING, too_deep
+from indexing.extraction.html.parsing import MAX_NESTING, too_deeply_nested
 
 Attributes = dict[str, str | None]
 Kind = Literal["heading", "paragraph", "item", "cell", "code", "quote"]
@@ -149,7 +149,7 @@ class _Walk:
                 opened_block = self._enter(node, tag, attributes)
                 if opened_block is not None:
                     if len(stack) > MAX_NESTING:
-                        raise too_deep()
+                        raise too_deeply_nested()
                     if not opened_block:
                         self.open_inline.append((tag, attributes))
                     stack.append((node, outer_style, opened_block))

@@ -6,7 +6,7 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 
 MAX_NESTING = 5_000
 """Ten times the depth at which browsers stop nesting."""
@@ -30,7 +30,7 @@ def parse(content: bytes, charset: str | None) -> LexborHTMLParser:
     return LexborHTMLParser(markup)
 
 
-def too_deep() -> Unreadable:
+def too_deeply_nested() -> Unreadable:
     return Unreadable(
         "too_deeply_nested",
         f"The page nests its elements more than {MAX_NESTING:,} deep.",
@@ -55,4 +55,4 @@ def _refuse_deep_nesting(markup: str) -> None:
             stack.append(name)
             open_tags[name] += 1
             if len(stack) > MAX_NESTING:
-                raise too_deep()
+                raise too_deeply_nested()

@@ -2,8 +2,7 @@
 
 from typing import NoReturn
 
-from indexing.document import Unreadable
-from indexing.extraction.refusals import locked, unknown_format
+from indexing.errors import Unreadable, locked, unknown_format
 from indexing.extraction.source import Source
 
 # The name of the stream that gives each away, what it is, and what to save it as.

@@ -14,8 +14,8 @@ from urllib.parse import unquote
 from lxml import etree
 
 from indexing.document import Document
+from indexing.errors import locked, too_deep, too_large, unknown_format
 from indexing.extraction.formats import PACKAGES
-from indexing.extraction.refusals import locked, too_deep, too_large, unknown_format
 from indexing.extraction.source import Source
 
 MAX_UNPACKED_BYTES = 100 * 1024**2

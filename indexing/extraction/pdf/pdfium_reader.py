@@ -7,11 +7,11 @@ from typing import Any
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
 
+from indexing.errors import locked
 from indexing.extraction.pdf.annotations import annotations
 from indexing.extraction.pdf.layout import page_text
 from indexing.extraction.pdf.lines import page_characters, read_lines
 from indexing.extraction.pdf.pages import Content
-from indexing.extraction.refusals import locked
 
 # A scan often carries a little real text, such as a page number or a stamp.
 _STAMP_CHARACTERS = 100

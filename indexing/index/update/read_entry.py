@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.extraction.extract import extract, needs_worker
 from indexing.extraction.plain_text import byte_order_mark, decode, read_text
 from indexing.extraction.source import Source
@@ -50,7 +50,7 @@ def _by_name(file: Found, error: Exception) -> Entry:
         return Entry(file, problem="Fieldglass hit a bug of its own; the details are in its log.")
     if error.code == "unknown_format":
         return Entry(file)
-    return Entry(file, problem=error.reason, retry=error.code in _PASSING_PROBLEMS)
+    return Entry(file, problem=error.what, retry=error.code in _PASSING_PROBLEMS)
 
 
 def _source(file: Found) -> Source:

@@ -1,6 +1,6 @@
 import pytest
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.extraction.extract import has_text_source
 from indexing.extraction.office.package import MAX_UNPACKED_BYTES
 from indexing.extraction.source import Source
@@ -45,14 +45,14 @@ def test_a_saved_page_is_a_document_and_a_hand_written_one_is_source(root):
 def test_old_and_locked_office_files_are_named(root, stream, code, words):
     (root / "a.doc").write_bytes(COMPOUND + f"{stream}\0".encode("utf_16_le"))
     error = refusal(root / "a.doc")
-    assert error.code == code and words in error.reason
+    assert error.code == code and words in error.what
 
 
 def test_a_cut_off_archive_is_damaged_and_a_plain_one_is_described(root):
     path = write_docx(root / "a.docx", ["words"])
     path.write_bytes(path.read_bytes()[:2000])
     assert refusal(path).code == "damaged"
-    assert "ZIP archive of 2 entries" in refusal(write_zip(root / "a.zip", {"a": "", "b": ""})).reason
+    assert "ZIP archive of 2 entries" in refusal(write_zip(root / "a.zip", {"a": "", "b": ""})).what
 
 
 async def test_a_zip_bomb_is_refused(read, root):

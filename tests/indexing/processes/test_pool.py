@@ -8,7 +8,7 @@ import anyio
 import psutil
 import pytest
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.processes.pool import WorkerPool
 from tests.support.documents import write_pdf
 

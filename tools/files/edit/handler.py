@@ -15,7 +15,7 @@ from tools.files.edit.office import edit_package
 from tools.files.edit.tool import EditParams
 from tools.files.saving.change import WORKER_SECONDS, Target, change
 from tools.files.saving.line_endings import line_number
-from tools.files.saving.revision import Refused, Revision, cannot_edit
+from tools.files.saving.revision import Revision, cannot_edit
 from tools.files.saving.textfile import TextFile, check_is_text
 from tools.results import Failure, Result
 
@@ -40,8 +40,6 @@ def _edit(call: Call, request: Request, target: Target) -> Revision:
     if not zipfile.is_zipfile(BytesIO(target.data)):
         raise cannot_edit()
     revision = worker_pool(call.services).run(edit_package, target.data, request, seconds=WORKER_SECONDS)
-    if isinstance(revision, Refused):
-        raise revision
     return target.save(revision)
 
 

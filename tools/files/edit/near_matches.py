@@ -9,7 +9,6 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, Prefix
 
 from tools.files.saving.line_endings import ENDING
-from tools.results import Record
 
 PLAIN = str.maketrans("‘’‚‛“”„‟‐‑‒–—−", "''''\"\"\"\"------")
 TOKEN = re.compile(r"\s+|\w+|.")
@@ -127,7 +126,7 @@ def _usual_step(known: dict[str, str], file_step: str) -> str:
     return file_step
 
 
-def nearest(text: str, old: str) -> tuple[int, str, Record] | None:
+def nearest(text: str, old: str) -> tuple[int, str, str] | None:
     """Where the most similar text starts, its first difference in words, and the text itself."""
     sent = ENDING.split(old.strip()[:_COMPARED_CHARACTERS])
     row = max(range(len(sent)), key=lambda index: len(sent[index].strip()))
@@ -146,7 +145,7 @@ def nearest(text: str, old: str) -> tuple[int, str, Record] | None:
     start += len(_indent(text[start:end]))
     before, after = _line_around(text, start, start + len(text[start:end].rstrip()))
     shown = ENDING.sub("\n", before + text[start:end].rstrip() + after)
-    return start, _first_difference(wanted, shown), Record(shown)
+    return start, _first_difference(wanted, shown), shown
 
 
 def _first_difference(sent: str, shown: str) -> str:

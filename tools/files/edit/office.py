@@ -34,15 +34,13 @@ class _Part:
     slide: int | None = None
 
 
-def edit_package(data: bytes, request: Request) -> Revision | Refused:
+def edit_package(data: bytes, request: Request) -> Revision:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return _edit(archive, request)
-    except Refused as refusal:
-        return refusal
     except (*BAD_PART, EOFError, RuntimeError) as error:
         what = f"The file is damaged or locked ({type(error).__name__}), and was left as it is."
-        return Refused("damaged", what, "Open it in its own program and save it again.")
+        raise Refused("damaged", what, "Open it in its own program and save it again.") from error
 
 
 def _parts(package: Package) -> Iterator[_Part]:

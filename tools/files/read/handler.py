@@ -5,10 +5,11 @@ import stat
 from dataclasses import replace
 from pathlib import Path
 
-from indexing.document import Document, Unreadable
+from indexing.document import Document
+from indexing.errors import Unreadable, cannot_open
 from indexing.extraction.extract import has_text_source, needs_worker
 from indexing.extraction.plain_text import PlainText, read_text
-from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source, cannot_open
+from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source
 from indexing.text.markdown import markdown_headings
 from tools.concurrency import run_detached
 from tools.contract import Call
@@ -43,8 +44,7 @@ async def read(params: ReadParams, call: Call) -> Result:
     except (FileNotFoundError, NotADirectoryError):
         return await run_detached(not_found, path, path_policy(call.services))
     except (OSError, Unreadable) as error:
-        refusal = cannot_open(error) if isinstance(error, OSError) else error
-        return Failure(refusal.code, refusal.reason, refusal.advice)
+        return Failure.of(cannot_open(error) if isinstance(error, OSError) else error)
     # A file with no text must count as seen, or "read it again" could never unlock an overwrite.
     if not isinstance(result, Failure) or result.code in _NO_TEXT:
         remember(call, path, status)

@@ -11,8 +11,8 @@ import anyio
 from cachetools import LRUCache
 
 from indexing.document import Document
+from indexing.errors import unknown_format
 from indexing.extraction.plain_text import encoding_remarks
-from indexing.extraction.refusals import unknown_format
 from indexing.extraction.source import Source
 from tools.concurrency import run_detached
 from tools.contract import Call

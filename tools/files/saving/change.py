@@ -13,7 +13,7 @@ import anyio
 import anyio.from_thread
 import anyio.to_thread
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.extraction.source import Source
 from indexing.file_status import Stamp, stamp_of
 from tools.contract import Call
@@ -111,11 +111,11 @@ async def change(call: Call, name: str, make: Callable[[Target], Revision], *, w
         try:
             revision, status = await anyio.to_thread.run_sync(under_lock, last_seen.last_seen(call, path))
         except Refused as refusal:
-            return refusal.failure
+            return Failure.of(refusal)
         except Unreadable as error:
             if error.code == "not_found":
                 return await anyio.to_thread.run_sync(not_found, path, path_policy(services))
-            return Failure(error.code, f"{path} was not changed. {error.reason}", error.advice)
+            return Failure(error.code, f"{path} was not changed. {error.what}", error.advice)
         except OSError as error:
             return _failure(path, error)
         if status:

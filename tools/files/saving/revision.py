@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tools.results import Failure, Record
+from indexing.errors import ExplainedError
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,12 +15,8 @@ class Revision:
     notes: Sequence[str] = ()
 
 
-class Refused(Exception):
+class Refused(ExplainedError):
     """Raised before anything is written, or after all has been put back."""
-
-    def __init__(self, code: str, what: str, advice: str, detail: Record | None = None) -> None:
-        super().__init__(code, what, advice, detail)
-        self.failure = Failure(code, what, advice, detail)
 
 
 def cannot_edit() -> Refused:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from indexing.document import Document, Unreadable
+from indexing.document import Document
+from indexing.errors import Unreadable, cannot_open
 from indexing.extraction.extract import has_text_source, needs_worker
 from indexing.extraction.plain_text import byte_order_mark, decode, read_text
-from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source, cannot_open
+from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source
 from indexing.index.stored_text import stored_document
 from tools.concurrency import run_detached
 from tools.documents import load_file
@@ -43,7 +44,7 @@ async def open_text(services: Services, path: str) -> Opened:
     try:
         opened = await run_detached(_open, services, path)
     except Unreadable as error:
-        return _refused(path, error.code, error.reason)
+        return _refused(path, error.code, error.what)
     if isinstance(opened, Opened):
         return opened
     document = await load_file(services, Path(path))

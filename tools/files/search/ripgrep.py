@@ -9,10 +9,10 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from subprocess import PIPE
 
 import anyio.to_thread
 
+from indexing.processes.spawn import spawn
 from tools.files.search.live_walk import BATCH_FILES, Batch
 from tools.results import Failure
 
@@ -121,11 +121,8 @@ def program() -> str:
 
 
 def _start(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW
     command = [program(), "--no-config", "--no-ignore", "--no-mmap", "--text", "--crlf", *arguments]
-    return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, creationflags=flags)
+    return spawn(command, stderr=subprocess.PIPE)
 
 
 async def _run(arguments: Sequence[str], data: bytes = b"") -> subprocess.CompletedProcess[bytes]:

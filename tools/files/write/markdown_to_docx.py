@@ -17,7 +17,7 @@ from docx.text.paragraph import Paragraph
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from tools.files.edit.office import NOT_XML
 from tools.files.saving.revision import Revision
 

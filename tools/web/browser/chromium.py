@@ -16,8 +16,8 @@ from tools.web.browser.chat_state import memory_of
 from tools.web.browser.discovery import find_browser
 from tools.web.browser.guard_proxy import Proxy
 from tools.web.browser.launch import launch, trust
-from tools.web.browser.page_text import Stopped
 from tools.web.browser.session import Session
+from tools.web.browser.steps import Stopped
 from tools.web.net.guard import address_guard
 
 SESSIONS = 20

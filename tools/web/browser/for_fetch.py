@@ -8,7 +8,7 @@ import anyio
 from tools.contract import Call
 from tools.results import Failure
 from tools.web.browser.chat_state import memory_of
-from tools.web.browser.page_text import Stopped
+from tools.web.browser.steps import Stopped
 
 RENDER_SECONDS = 25.0
 
@@ -45,7 +45,7 @@ async def render_page(url: str, call: Call) -> Rendered | Failure:
             finally:
                 await tab.close()
     except Stopped as stopped:
-        return stopped.failure
+        return Failure.of(stopped)
     except Error:
         return Failure("page_failed", "The browser could not show the page.", _ADVICE)
     except TimeoutError:

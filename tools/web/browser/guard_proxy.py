@@ -132,7 +132,7 @@ class Proxy:
         try:
             site = await self._guard.connect(*place, request.site.scheme)
         except NotReached as error:
-            ticket.failures.append((place, error.failure))
+            ticket.failures.append((place, Failure.of(error)))
             return
         async with site, anyio.create_task_group() as directions:
             if request.method == b"CONNECT":

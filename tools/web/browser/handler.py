@@ -18,9 +18,8 @@ from tools.web.browser.chat_state import memory_of
 from tools.web.browser.chromium import chromium
 from tools.web.browser.last_reply import Shown
 from tools.web.browser.page_reply import look, session_notes
-from tools.web.browser.page_text import Stopped
 from tools.web.browser.session import NO_PAGE, Session
-from tools.web.browser.steps import Action, Step
+from tools.web.browser.steps import Action, Step, Stopped
 from tools.web.browser.tab import CRASHED
 from tools.web.browser.tool import BrowseParams
 
@@ -60,7 +59,7 @@ async def web_browse(params: BrowseParams, call: Call) -> Result:
                     session.next_answer = None
                     memory.generation += bool(url or steps)
         except Stopped as stopped:
-            return stopped.failure
+            return Failure.of(stopped)
         except Error as error:
             log.warning("The browser did not open a context: %s", error.message)
             return CRASHED
@@ -162,7 +161,7 @@ class _Visit:
     def _failure(self, error: Exception) -> Failure:
         """Playwright's own words are never passed on: they can hold a password."""
         if isinstance(error, Stopped):
-            return error.failure
+            return Failure.of(error)
         if isinstance(error, TimeoutError):
             return Failure("timeout", "The call ran out of time.", "Look at the page, and go on from there.")
         if isinstance(error, ActionTimeout):

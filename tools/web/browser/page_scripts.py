@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import ElementHandle, Frame
 
-from tools.web.browser.page_text import Stopped
+from tools.web.browser.steps import Stopped
 
 _NAME = f"_{secrets.token_hex(8)}"
 _SOURCE = "\n".join(

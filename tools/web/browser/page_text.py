@@ -3,24 +3,10 @@
 import json
 import re
 
-from tools.results import Failure, Record
-
 QUOTED_CHARACTERS = 200
 
 _POSING_AS_REF = re.compile(r"[\[［⟦【〔⁅](?=[\W_]{0,8}[eEеｅ][\W_]{0,8}\d)")
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f\u202a-\u202e\u2060-\u2069]")
-
-
-class Stopped(Exception):
-    """Ends the call's steps with a failure that the caller can mend."""
-
-    def __init__(self, code: str, what: str, advice: str, detail: str = "") -> None:
-        super().__init__(what)
-        self.failure = Failure(code, what, advice, Record(detail) if detail else None)
-
-    @classmethod
-    def by(cls, failure: Failure) -> "Stopped":
-        return cls(failure.code, failure.what, failure.advice)
 
 
 def inert(text: str) -> str:

@@ -14,8 +14,9 @@ from tools.web import downloads
 from tools.web.browser.chat_state import Memory
 from tools.web.browser.guard_proxy import Ticket
 from tools.web.browser.page_scripts import INSTALL
-from tools.web.browser.page_text import Stopped, quoted
+from tools.web.browser.page_text import quoted
 from tools.web.browser.snapshot import Refs
+from tools.web.browser.steps import Stopped
 from tools.web.browser.tab import Tab
 
 MOST_TABS = 8

@@ -13,8 +13,8 @@ from tools.services import open_services
 from tools.settings import Settings
 from tools.web.browser.actions.navigation import check_address
 from tools.web.browser.chromium import Chromium
-from tools.web.browser.page_text import Stopped
 from tools.web.browser.profile import Stored, load_profile, save_profile
+from tools.web.browser.steps import Stopped
 
 
 async def sign_in(url: str, settings: Settings) -> Failure | None:
@@ -34,7 +34,7 @@ async def sign_in(url: str, settings: Settings) -> Failure | None:
             await _until_done(context, url)
             save_profile(settings, cast(Stored, await context.storage_state()))
         except Stopped as stopped:
-            return stopped.failure
+            return Failure.of(stopped)
         except Error:
             what = "The page did not open, or the browser was quit, so nothing was saved."
             return Failure("page_failed", what, "Run this again, and close only the window.")

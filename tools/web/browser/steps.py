@@ -8,7 +8,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from indexing.errors import ExplainedError
 from tools.contract import Params, Verbatim
+from tools.results import Failure
 
 MOST_STEPS = 50
 TARGET_CHARACTERS = 2000
@@ -50,6 +52,14 @@ class Step(Params):
     )
     unused: SkipJsonSchema[tuple[str, ...]] = ()
     """Keys that came with the step and have no use, for the reply to mention."""
+
+
+class Stopped(ExplainedError):
+    """Ends the call's steps with a failure that the caller can mend."""
+
+    @classmethod
+    def by(cls, cause: Failure | ExplainedError) -> "Stopped":
+        return cls(cause.code, cause.what, cause.advice)
 
 
 _SYNONYMS = {

@@ -14,8 +14,8 @@ from tools.results import Failure
 from tools.web.browser.devtools import DevTools
 from tools.web.browser.guard_proxy import Ticket
 from tools.web.browser.page_scripts import ask
-from tools.web.browser.page_text import Stopped
 from tools.web.browser.snapshot import WEB_PAGE, Refs, Snapshot, take_snapshot
+from tools.web.browser.steps import Stopped
 from tools.web.net.guard import NotReached, endpoint, web_address
 from tools.web.net.statuses import status_failure
 
@@ -212,7 +212,7 @@ class Tab:
         try:
             return dict(failures).get(endpoint(web_address(self._destination)))
         except NotReached as error:
-            return error.failure
+            return Failure.of(error)
 
     def _load_failure(self, message: str) -> Stopped:
         if failure := self._refusal() or (status_failure(self.status) if self.status >= 400 else None):

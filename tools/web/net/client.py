@@ -100,7 +100,7 @@ class WebClient:
                     request, endpoint(target) if trusted else None, cookies, httpx.Cookies(jar)
                 )
         except NotReached as error:
-            return error.failure
+            return Failure.of(error)
         except httpx.InvalidURL:
             return Failure("bad_address", "The address is too long.", "Shorten it.")
         except TimeoutError:

@@ -15,7 +15,7 @@ import httpx
 import truststore
 from anyio.abc import ByteStream
 
-from tools.results import Failure
+from indexing.errors import ExplainedError
 from tools.services import Services, shared
 from tools.web.net.proxy_choice import proxy_for
 from tools.web.net.public_ranges import IP, Network, is_public, is_public_name, networks_of_this_computer
@@ -28,12 +28,8 @@ HEAD_START_SECONDS = 0.25
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
-class NotReached(Exception):
-    """Carries a `Failure` through libraries that call us back."""
-
-    def __init__(self, code: str, what: str, advice: str) -> None:
-        super().__init__(what)
-        self.failure = Failure(code, what, advice)
+class NotReached(ExplainedError):
+    """A request that the guard refused, or that got no usable answer."""
 
 
 def web_address(text: str, base: httpx.URL | None = None, *, credentials: bool = False) -> httpx.URL:

@@ -22,7 +22,7 @@ async def relay(
             answers.append(await attempts[label]())
             group.cancel_scope.cancel()
         except Unanswered as error:
-            failed(replace(error.failure, what=f"{label}: {error.failure.what}"))
+            failed(replace(Failure.of(error), what=f"{label}: {error.what}"))
             ended.set()
 
     async with anyio.create_task_group() as group:

@@ -120,5 +120,5 @@ async def _ask(provider: Provider, question: Question, outcome: Outcome, call: C
         )
     finally:
         if not (outcome.answer or outcome.failures):
-            late = too_slow().failure
+            late = Failure.of(too_slow())
             outcome.failures.append(replace(late, what=f"{provider.label} failed: {late.what}"))

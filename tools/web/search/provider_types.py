@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from indexing.errors import ExplainedError
 from tools.contract import When
 from tools.results import Failure
 from tools.web.search.provider_table import Topic
@@ -58,15 +59,15 @@ class Answer:
     notes: Sequence[str] = ()
 
 
-class Unanswered(Exception):
+class Unanswered(ExplainedError):
     """A provider's label is put before `what`, as in "SearXNG failed: <what>".
 
     It never quotes an API's error, which may repeat a key. `wait` is the pause that the source asked for.
     """
 
     def __init__(self, code: str, what: str, advice: str = TRY_LATER, wait: float | None = None) -> None:
-        super().__init__(what)
-        self.failure, self.wait = Failure(code, what, advice), wait
+        super().__init__(code, what, advice)
+        self.wait = wait
 
 
 def refusal(status: int, wait: float | None = None) -> Unanswered:

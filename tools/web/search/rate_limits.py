@@ -37,7 +37,7 @@ class Pace:
         try:
             yield
         except Unanswered as error:
-            if error.failure.code != "bad_query":
+            if error.code != "bad_query":
                 self._strike(error)
             raise
         except anyio.get_cancelled_exc_class():
@@ -67,7 +67,7 @@ class Pace:
 
     def _refuse_while_resting(self) -> None:
         if self._rests_until - anyio.current_time() > PATIENCE_SECONDS:
-            cause = self._rests_after.failure
+            cause = self._rests_after
             advice = f"{cause.advice.removesuffix(TRY_LATER)} {_retry(self._rests_until)}".strip()
             raise Unanswered(cause.code, f"paused after an earlier request: {cause.what}", advice)
 
@@ -78,7 +78,7 @@ class Pace:
         elif self._strikes >= STRIKES:
             doublings = min(self._strikes - STRIKES, 16)
             self.rest(min(FIRST_REST_SECONDS * 2**doublings, LONGEST_REST_SECONDS), error)
-        elif error.failure.code == "rate_limited":
+        elif error.code == "rate_limited":
             self.rest(2 ** (self._strikes - 1), error)
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexing.document import Unreadable
+from indexing.errors import Unreadable
 from indexing.extraction.html.html_reader import read_html
 from indexing.extraction.source import Source
 

@@ -53,12 +53,12 @@ def test_any_request_matches_or_is_refused(text, old, new):
     try:
         match = find(text, [Request(old, new)], str)
     except Refused as refusal:
-        assert refusal.failure.code == "ambiguous"
+        assert refusal.code == "ambiguous"
         return
     if match:
         assert bare(text[match.start : match.end]) == bare(old)
     else:
-        assert with_lf(old) not in with_lf(text) and no_match(text, old, str).failure.code == "no_match"
+        assert with_lf(old) not in with_lf(text) and no_match(text, old, str).code == "no_match"
 
 
 @given(texts, texts, texts, texts, st.sampled_from(["utf_8", "utf_16_le", "utf_32_be", "cp1252", "gb18030"]))

@@ -16,10 +16,10 @@ from tools.web.browser.actions.navigation import MOVES, move
 from tools.web.browser.actions.targets import TYPED, find_any, plain
 from tools.web.browser.actions.waiting import wait
 from tools.web.browser.page_scripts import ask
-from tools.web.browser.page_text import Stopped, quoted
+from tools.web.browser.page_text import quoted
 from tools.web.browser.session import Session
 from tools.web.browser.snapshot import WEB_PAGE, Control
-from tools.web.browser.steps import Action, Step
+from tools.web.browser.steps import Action, Step, Stopped
 
 _DIALOG_OPEN = Failure("dialog_open", "A dialog is waiting for an answer.", "Use the dialog step first.")
 _WAYS = re.compile(r"down|up|left|right|top|bottom|-?\d+")

@@ -10,9 +10,9 @@ from tools.contract import Call
 from tools.documents import extract_document
 from tools.results import Failure
 from tools.web.browser.page_scripts import ask
-from tools.web.browser.page_text import Stopped
 from tools.web.browser.session import Session
 from tools.web.browser.snapshot import Control
+from tools.web.browser.steps import Stopped
 from tools.web.browser.tab import SNAPSHOT_SECONDS, Tab
 
 PICTURE_PIXELS = 2000

@@ -6,9 +6,8 @@ from functools import partial
 
 from tools.services import Services
 from tools.web.browser.actions.targets import plain
-from tools.web.browser.page_text import Stopped
 from tools.web.browser.session import Session
-from tools.web.browser.steps import Action
+from tools.web.browser.steps import Action, Stopped
 from tools.web.net.guard import NotReached, address_guard, endpoint, web_address
 
 MOVES = (Action.OPEN, Action.BACK, Action.FORWARD, Action.RELOAD, Action.TAB, Action.CLOSE)
@@ -20,7 +19,7 @@ async def check_address(url: str, services: Services) -> None:
         address = web_address(url)
         await address_guard(services).check(*endpoint(address), address.scheme)
     except NotReached as error:
-        raise Stopped.by(error.failure) from None
+        raise Stopped.by(error) from None
 
 
 async def move(session: Session, action: Action, where: str, services: Services) -> None:

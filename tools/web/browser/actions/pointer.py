@@ -8,8 +8,9 @@ from playwright.async_api import Error, Page
 from playwright.async_api import TimeoutError as ActionTimeout
 
 from tools.web.browser.actions.targets import FIND_SECONDS, RETRY_SECONDS
-from tools.web.browser.page_text import Stopped, quoted
+from tools.web.browser.page_text import quoted
 from tools.web.browser.snapshot import Control
+from tools.web.browser.steps import Stopped
 
 ACTION_MS = 5000
 

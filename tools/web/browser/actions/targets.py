@@ -9,9 +9,10 @@ from playwright.async_api import Error
 from rapidfuzz import fuzz
 
 from tools.web.browser.page_scripts import Gone, ask
-from tools.web.browser.page_text import Stopped, quoted
+from tools.web.browser.page_text import quoted
 from tools.web.browser.session import Session
 from tools.web.browser.snapshot import Control, Snapshot
+from tools.web.browser.steps import Stopped
 from tools.web.browser.view import excerpts
 
 FIND_SECONDS = 1.2
@@ -61,7 +62,7 @@ async def find_any(session: Session, ways: Sequence[tuple[str, Collection[str]]]
         try:
             return await find(session, target, roles, 0 if misses else FIND_SECONDS)
         except Stopped as stopped:
-            if stopped.failure.code != "target_not_found":
+            if stopped.code != "target_not_found":
                 raise
             misses.append(stopped)
     raise misses[0]

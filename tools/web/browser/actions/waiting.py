@@ -6,9 +6,9 @@ import anyio
 
 from tools.web.browser.actions.targets import plain
 from tools.web.browser.page_scripts import ask
-from tools.web.browser.page_text import Stopped, quoted
+from tools.web.browser.page_text import quoted
 from tools.web.browser.session import Session
-from tools.web.browser.steps import Step
+from tools.web.browser.steps import Step, Stopped
 from tools.web.browser.tab import HUNG_SECONDS
 
 WAIT_SECONDS = 15.0

@@ -55,7 +55,7 @@ async def search(question: Question, api: Api) -> Answer:
     except Unanswered as error:
         if not answers[0].hits:
             raise
-        return Answer(answers[0].hits, [f"GitHub's issues were not searched: {error.failure.what}"])
+        return Answer(answers[0].hits, [f"GitHub's issues were not searched: {error.what}"])
     hits = chain.from_iterable(zip_longest(*(answer.hits for answer in answers)))
     return Answer(list(filter(None, hits)), [note for answer in answers for note in answer.notes])
 
