@@ -1,12 +1,14 @@
 """The tool contract: a tool's declaration, its parameter types and the context of a call."""
 
 import datetime
+import math
 import pkgutil
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, Any, Generic, TypeVar
 
+import anyio
 from pydantic import BaseModel, ConfigDict, Field
 
 from tools.results import Result
@@ -62,6 +64,10 @@ class Call:
     """When the dispatcher cancels the call, on the clock of `anyio.current_time`."""
     doing: Callable[[str], None]
     """Names the current step in the progress reports of a slow call."""
+
+    def seconds_left(self, spare: float, most: float = math.inf) -> float:
+        """How long a step may take, if `spare` seconds are to remain for the reply."""
+        return max(0, min(most, self.deadline - anyio.current_time() - spare))
 
     @property
     def window(self) -> int:

@@ -15,7 +15,8 @@ from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.contract import Call
 from tools.embedding_model import NoModel, model
 from tools.replies.paging import past_the_end
-from tools.replies.passage_layout import SHORT_REPLY, Replies, footer_size, frame_size
+from tools.replies.passage_layout import SHORT_REPLY, Replies
+from tools.replies.render import fitting
 from tools.results import Failure, Listing, NoResults, Record, Result
 from tools.services import Services, shared, sized_cache
 
@@ -50,14 +51,8 @@ def list_passages(
     """As many as fit a short reply. `offset` counts passages, and `place` says where one lies."""
     if offset >= len(ranked):
         return _nothing_at(offset, len(ranked), notes)
-    room = SHORT_REPLY - footer_size(notes)
-    records: list[Record] = []
-    for passage, score in ranked[offset:]:
-        record = replace(place(passage), score=score)
-        room -= frame_size(record) + len(record.body)
-        if room < 0 and len(records) > 1:
-            break
-        records.append(record)
+    rest = [replace(place(passage), score=score) for passage, score in ranked[offset:]]
+    records = rest[: max(2, fitting(rest, notes, SHORT_REPLY))]
     return Listing(records, offset, offset + len(records) < len(ranked), notes)
 
 

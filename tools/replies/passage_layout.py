@@ -12,6 +12,7 @@ from indexing.document import Document
 from indexing.text.excerpts import Excerpt
 from tools.replies.outline import short_title
 from tools.replies.paging import line_at
+from tools.replies.render import byte_size, footer_size, frame_size
 from tools.results import Listing, Record
 
 SHORT_REPLY = 1850
@@ -24,22 +25,9 @@ _NOISE = 0.15
 """Beside a clear answer, a passage that scores less is left for a later reply."""
 _GAP = 20
 """The most white space between passages that are shown as one."""
-_FRAME = len('<result index="1" score="1.00" offset="100000">\n\n\n</result>\n')
-_MORE = len("More: call again with offset=10")
 _NO_ADDRESSES = "Link addresses were left out; open an offset for them."
 
 Ranked = Sequence[tuple[Excerpt, float]]
-
-
-def frame_size(record: Record) -> int:
-    """About how many bytes a record takes besides its body."""
-    headers = sum(_size(f"{name}: {value}\n") for name, value in record.headers.items() if value)
-    places = sum(len(f' date="{value}"') for value in (record.date, record.page, record.line) if value)
-    return _FRAME + headers + places
-
-
-def footer_size(notes: Sequence[str]) -> int:
-    return _MORE + sum(_size(f"Note: {note}\n") for note in notes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,10 +72,17 @@ class Replies:
 
     def _fill(self, ranked: Ranked, start: int, room: int) -> int:
         """Where the batch ends. It has one passage at least."""
-        room -= footer_size([*self.notes, _NO_ADDRESSES]) + frame_size(self._named(Record(""))) - _FRAME
+        room -= footer_size([*self.notes, _NO_ADDRESSES])
+        room -= frame_size(self._named(Record(""))) - frame_size(Record(""))
         # A passage's real line number would take a pass over the document.
         most_lines = len(self.document.text) if line_at(self.document, 0) else None
-        widest = Record("", page=len(self.document.page_starts), line=most_lines)
+        widest = Record(
+            "",
+            score=1,
+            offset=len(self.document.text),
+            page=len(self.document.page_starts) or None,
+            line=most_lines,
+        )
         taken: list[Excerpt] = []
         for position in range(start, len(ranked)):
             excerpt = ranked[position][0]
@@ -95,7 +90,7 @@ class Replies:
             taken.insert(place, excerpt)
             joins = sum(starmap(self._adjoin, pairwise(taken[max(0, place - 1) : place + 2])))
             frame = frame_size(replace(widest, headers=_headers(excerpt)))
-            room -= _size(self._shown(excerpt)) + frame * (1 - joins) + len("\n\n") * joins
+            room -= byte_size(self._shown(excerpt)) + frame * (1 - joins) + len("\n\n") * joins
             if room < 0 and position > start:
                 return position
         return len(ranked)
@@ -147,7 +142,3 @@ class Replies:
 
 def _headers(excerpt: Excerpt) -> dict[str, str | None]:
     return {"heading": short_title(excerpt.heading) if excerpt.heading else None, "columns": excerpt.columns}
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))

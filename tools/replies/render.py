@@ -1,7 +1,9 @@
 """Turns a result into reply text. The only code that knows the record format and the byte budget."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
 from typing import assert_never
 
 from tools.replies.escaping import defang
@@ -36,26 +38,59 @@ def render(result: Result, budget: int, notes: Sequence[str] = ()) -> Reply:
             assert_never(result)
 
 
-def _listing(listing: Listing, footer: list[str], budget: int) -> str:
-    def ending(shown: int) -> list[str]:
-        more = listing.more or shown < len(listing.records)
-        return [*footer, f"More: call again with offset={listing.offset + shown}"] if more else footer
+def frame_size(record: Record) -> int:
+    """The bytes that a record takes in a listing besides its body."""
+    return byte_size(_record(record, 1, "", sys.maxsize)) + 1
 
+
+def footer_size(notes: Sequence[str]) -> int:
+    return byte_size(_join(*_note_lines(notes, sys.maxsize), *_more(Listing([], more=True), 99)))
+
+
+def fitting(records: Iterable[Record], notes: Sequence[str], characters: int) -> int:
+    """How many of `records` make a reply of under that many characters."""
+    room = characters - footer_size(notes)
+    totals = accumulate(frame_size(record) + len(record.body) for record in records)
+    return len(list(takewhile(lambda total: total < room, totals)))
+
+
+def is_cut(record: Record, position: int, notes: Sequence[str], budget: int) -> bool:
+    """Whether it would be cut even with a reply to itself."""
+    return (
+        _whole_records(Listing([record], position, more=True), _note_lines(notes, budget // 4), budget)
+        is None
+    )
+
+
+def _listing(listing: Listing, footer: list[str], budget: int) -> str:
+    whole = _whole_records(listing, footer, budget)
+    if whole is None:
+        return _cut_record(listing.records[0], listing.offset + 1, [*footer, *_more(listing, 1)], budget)
+    return whole
+
+
+def _whole_records(listing: Listing, footer: list[str], budget: int) -> str | None:
+    """None where not even the first fits."""
     records: list[str] = []
     escaped: list[str] = []
     used = 0
     for index, record in enumerate(listing.records, listing.offset + 1):
         body = defang(record.body[: budget + 1])
         text = _record(record, index, body, budget)
-        used += _size(text) + 1
+        used += byte_size(text) + 1
         with_this = escaped or _escape_notes(record.body, body)
-        if used + _size(_join(*with_this, *ending(len(records) + 1))) > budget:
+        if used + byte_size(_join(*with_this, *footer, *_more(listing, len(records) + 1))) > budget:
             if not records:
-                return _cut_record(record, index, ending(1), budget)
+                return None
             break
         records.append(text)
         escaped = with_this
-    return _join(*records, *escaped, *ending(len(records)))
+    return _join(*records, *escaped, *footer, *_more(listing, len(records)))
+
+
+def _more(listing: Listing, shown: int) -> list[str]:
+    goes_on = listing.more or shown < len(listing.records)
+    return [f"More: call again with offset={listing.offset + shown}"] if goes_on else []
 
 
 def _part(part: Part, footer: list[str], budget: int) -> str:
@@ -69,26 +104,28 @@ def _part(part: Part, footer: list[str], budget: int) -> str:
             ending = [LAST_PART_NOTE] if start else []
         return _join(_record(record, 1, body, budget), *_escape_notes(record.body, body), *footer, *ending)
 
-    if len(record.body) < budget and _size(whole := reply(len(record.body))) <= budget:
+    if len(record.body) < budget and byte_size(whole := reply(len(record.body))) <= budget:
         return whole
-    return reply(_fitting_end(record.body, budget - _size(reply(0)) - len(f"{budget}\n{ESCAPED_NOTE}")))
+    return reply(_fitting_end(record.body, budget - byte_size(reply(0)) - len(f"{budget}\n{ESCAPED_NOTE}")))
 
 
 def _failure(failure: Failure, footer: list[str], budget: int) -> str:
     error = f"Error ({failure.code}): {_line(failure.what, budget // 4)} {_line(failure.advice, budget // 3)}"
     if failure.detail is None:
         return _join(error, *footer)
-    room = budget - _size(error) - 1
+    room = budget - byte_size(error) - 1
     whole = _join(_record(failure.detail, 1, defang(failure.detail.body[: budget + 1]), room), *footer)
-    if _size(whole) <= room:
+    if byte_size(whole) <= room:
         return _join(error, whole)
     cut = _cut_record(failure.detail, 1, footer, room)
-    return _join(error, cut) if _size(cut) <= room else _join(error, *footer)
+    return _join(error, cut) if byte_size(cut) <= room else _join(error, *footer)
 
 
 def _cut_record(record: Record, index: int, footer: list[str], budget: int) -> str:
     frame = _join(_record(record, index, "", budget), ESCAPED_NOTE, CUT_NOTE, *footer)
-    body = defang(record.body[: 2 * budget], _fitting_end(record.body[: 2 * budget], budget - _size(frame)))
+    body = defang(
+        record.body[: 2 * budget], _fitting_end(record.body[: 2 * budget], budget - byte_size(frame))
+    )
     return _join(_record(record, index, body, budget), *_escape_notes(record.body, body), CUT_NOTE, *footer)
 
 
@@ -115,7 +152,7 @@ def _header_lines(record: Record, room: int) -> list[str]:
         others = len(order) - position - 1
         share = room - 30 * others if name in ("url", "path") else room // (others + 1)
         lines[name] = _line(f"{name}: {headers[name]}", max(share, len(name) + 6))
-        room -= _size(lines[name]) + 1
+        room -= byte_size(lines[name]) + 1
     return [lines[name] for name in headers]
 
 
@@ -126,7 +163,7 @@ def _note_lines(notes: Sequence[str], room: int) -> list[str]:
         if room < 80:
             return [*lines, f"Note: {len(distinct) - len(lines)} more notes did not fit."]
         lines.append(_line(f"Note: {note}", room - 40))
-        room -= _size(lines[-1]) + 1
+        room -= byte_size(lines[-1]) + 1
     return lines
 
 
@@ -137,13 +174,15 @@ def _escape_notes(raw: str, shown: str) -> list[str]:
 def _line(text: str, room: int) -> str:
     line = " ".join(text[: 2 * room].splitlines())
     whole = defang(f"{line}\nresult", len(line))  # whatever follows might complete a tag
-    return whole if _size(whole) <= room else defang(line, _fitting_end(line, room - _size("…"))) + "…"
+    return (
+        whole if byte_size(whole) <= room else defang(line, _fitting_end(line, room - byte_size("…"))) + "…"
+    )
 
 
 def _fitting_end(text: str, room: int) -> int:
     """Where to cut so that the defanged piece is at most `room` bytes: at a nearby break if there is one."""
     end = min(len(text), max(room, 0))
-    while end and (size := _size(defang(text, end))) > room:
+    while end and (size := byte_size(defang(text, end))) > room:
         end = min(end - 1, end * room // size)
     for gap in ("\n\n", "\n", " "):
         if (found := text.rfind(gap, end * 9 // 10, end)) >= 0:
@@ -151,8 +190,8 @@ def _fitting_end(text: str, room: int) -> int:
     return end
 
 
-def _size(text: str) -> int:
-    return len(text.encode())
+def byte_size(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def _join(*lines: str) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import anyio
 from cachetools import LRUCache
 
 from indexing.document import Document
@@ -53,7 +52,7 @@ async def read_large(
     text = texts.get(path)
     if text is None or not await run_detached(text.follows, status):
         text = texts[path] = await run_detached(_open, path, status)
-    deadline = time.monotonic() + call.deadline - anyio.current_time() - _REPLY_SECONDS
+    deadline = time.monotonic() + call.seconds_left(_REPLY_SECONDS)
     if query:
         return await _best_lines(text, status.st_size, query, offset, deadline, call)
     try:

@@ -121,7 +121,7 @@ async def change(call: Call, name: str, make: Callable[[Target], Revision], *, w
         if status:
             last_seen.remember(call, path, status)
     # The change is made, so a slow index must not turn the reply into a timeout.
-    with anyio.CancelScope(deadline=min(call.deadline - 1, anyio.current_time() + _INDEX_SECONDS)):
+    with anyio.move_on_after(call.seconds_left(1, _INDEX_SECONDS)):
         await reindex(services, path)
     record = Record(revision.summary, {"path": str(path)}, page=revision.page, line=revision.line)
     return Listing([record], notes=revision.notes)

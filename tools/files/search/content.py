@@ -1,7 +1,6 @@
 """`search_files action=content`: ranked search of the index."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import anyio.to_thread
 
@@ -15,7 +14,7 @@ from tools.files.search.filters import date_of, select
 from tools.files.search.tool import SearchFilesParams
 from tools.files.vector_service import file_meanings, unembedded_notes
 from tools.replies.paging import past_the_end
-from tools.replies.passage_layout import footer_size, frame_size
+from tools.replies.render import fitting
 from tools.results import Failure, Listing, NoResults, Record, Result
 from tools.services import Services
 
@@ -81,15 +80,8 @@ def _answer(params: SearchFilesParams, services: Services, notes: Sequence[str])
     if not terms:
         notes = ["With no query, the newest files come first.", *notes]
     records = [_record(hit) for hit in found.hits]
-    shown = len(records) if params.max_results else _fitting(records, notes)
+    shown = len(records) if params.max_results else max(1, fitting(records, notes, SHORT_REPLY_CHARACTERS))
     return Listing(records[:shown], offset, found.more or shown < len(records), notes)
-
-
-def _fitting(records: Sequence[Record], notes: Sequence[str]) -> int:
-    """How many make a short reply: at least one."""
-    room = SHORT_REPLY_CHARACTERS - footer_size(notes)
-    sizes = (frame_size(record) + len(record.body) for record in records)
-    return max(1, sum(total < room for total in accumulate(sizes)))
 
 
 def _record(hit: Hit) -> Record:

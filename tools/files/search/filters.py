@@ -63,7 +63,7 @@ def select(
 
 def time_limit(call: Call) -> anyio.CancelScope:
     """Ends early enough to answer with what was found."""
-    return anyio.move_on_at(min(anyio.current_time() + SEARCH_SECONDS, call.deadline - _REPLY_SECONDS))
+    return anyio.move_on_after(call.seconds_left(_REPLY_SECONDS, SEARCH_SECONDS))
 
 
 def answer(

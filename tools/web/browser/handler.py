@@ -90,10 +90,10 @@ class _Visit:
     async def run(self, query: str | None, offset: int) -> Result:
         session, call = self._session, self._call
         failure = await self._act()
-        await session.finish_downloads(min(anyio.current_time() + DOWNLOAD_WAIT_SECONDS, call.deadline - 3))
+        await session.finish_downloads(call.seconds_left(3, DOWNLOAD_WAIT_SECONDS))
         shown, page_notes = Shown(Document("", "view"), ""), ["No tab is open now."]
         try:
-            with anyio.fail_after(call.deadline - anyio.current_time() - 1):
+            with anyio.fail_after(call.seconds_left(1)):
                 if session.tabs and (self._is_open or not failure):
                     shown, page_notes = await self._look(query, bool(failure))
                 elif failure or not self._steps:
@@ -119,7 +119,7 @@ class _Visit:
         if session.dialog and (self._url or (steps and steps[0].action is not Action.DIALOG)):
             await session.dismiss_dialog(is_leaving=bool(self._url) or steps[0].action is Action.OPEN)
         try:
-            with anyio.fail_after(self._call.deadline - anyio.current_time() - REPLY_SECONDS):
+            with anyio.fail_after(self._call.seconds_left(REPLY_SECONDS)):
                 if self._url:
                     self._call.doing("Opening the page")
                     await self._actor.run(Step(action=Action.OPEN, value=self._url), None)

@@ -137,8 +137,8 @@ class Session:
                 self.note("The page asked again, so its tab was closed.")
                 await self.tab.close()
 
-    async def finish_downloads(self, deadline: float) -> None:
-        with anyio.CancelScope(deadline=deadline):
+    async def finish_downloads(self, seconds: float) -> None:
+        with anyio.move_on_after(seconds):
             for done in self._downloads:
                 await done.wait()
 

@@ -33,7 +33,7 @@ class Loaded:
 
 
 async def load(url: str, call: Call) -> Loaded | Failure:
-    with anyio.CancelScope(deadline=call.deadline - _REPLY_SECONDS / 2):
+    with anyio.move_on_after(call.seconds_left(_REPLY_SECONDS / 2)):
         call.doing("Downloading the page")
         found = await retrieve(url, call.services, partial(cookie_header, call=call))
         if isinstance(found, Failure):
@@ -94,7 +94,7 @@ def _is_worth_having(rendered: str, sent: str) -> bool:
 
 async def _rendered(url: str, call: Call) -> Retrieved | Failure:
     call.doing("Running the page's scripts")
-    with anyio.CancelScope(deadline=call.deadline - 2 * _REPLY_SECONDS):
+    with anyio.move_on_after(call.seconds_left(2 * _REPLY_SECONDS)):
         page = await render_page(url, call)
         if isinstance(page, Failure):
             return page

@@ -10,8 +10,8 @@ from indexing.document import Document
 from indexing.text.passages import split_passages
 from tools.contract import Call
 from tools.replies.best_passages import rank_passages
-from tools.replies.render import CUT_NOTE, render
-from tools.results import Failure, Listing, Record
+from tools.replies.render import is_cut
+from tools.results import Failure, Record
 from tools.web.fetch.http_document import download_document
 from tools.web.search.provider_types import Hit
 
@@ -26,9 +26,7 @@ def record_of(hit: Hit) -> Record:
 
 
 def is_lacking(record: Record, position: int, notes: Sequence[str], call: Call) -> bool:
-    """Whether the summary is blank, or would be cut even with a reply to itself."""
-    alone = render(Listing([record], position, more=True, notes=notes), call.services.settings.reply_bytes)
-    return not record.body.strip() or CUT_NOTE in alone.text
+    return not record.body.strip() or is_cut(record, position, notes, call.services.settings.reply_bytes)
 
 
 async def enriched(hit: Hit, query: str, deadline: float, call: Call) -> Record:

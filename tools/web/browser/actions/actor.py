@@ -203,7 +203,7 @@ class Actor:
         self._session.note(f"Scrolled to {int(await scroll(way or 'down'))}% of the way down.")
 
     async def _wait(self, step: Step) -> None:
-        await wait(self._session, step, self._call.deadline)
+        await wait(self._session, step, self._call)
 
     async def _dialog(self, step: Step, following: Step | None) -> None:
         session, given = self._session, step.value or step.target or ""

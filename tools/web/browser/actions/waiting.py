@@ -4,6 +4,7 @@ import re
 
 import anyio
 
+from tools.contract import Call
 from tools.web.browser.actions.targets import plain
 from tools.web.browser.page_scripts import ask
 from tools.web.browser.page_text import quoted
@@ -19,11 +20,11 @@ _MILLISECONDS = re.compile(r"(\d+) ?ms|(\d{1,3}00)")
 _MARKUP = re.compile(r"\[e\d+[a-z ]*:?|[][]")
 
 
-async def wait(session: Session, step: Step, call_deadline: float) -> None:
+async def wait(session: Session, step: Step, call: Call) -> None:
     """For text to appear, for a target to go (value "gone"), or for a time."""
     until_gone = bool(step.target) and plain(step.value or "") in ("gone", "hidden")
     text = ((step.target if until_gone else step.value or step.target) or "").strip()
-    limit = max(0, min(WAIT_SECONDS, call_deadline - anyio.current_time() - HUNG_SECONDS))
+    limit = call.seconds_left(HUNG_SECONDS, WAIT_SECONDS)
     if (seconds := _duration(text)) is not None:
         await anyio.sleep(min(limit, seconds))
         session.note(f"Waited {min(limit, seconds):.3g} s. To wait for a number, put it in quotes.")
