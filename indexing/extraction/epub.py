@@ -5,8 +5,8 @@ import re
 from indexing.document import Document
 from indexing.errors import Unreadable
 from indexing.extraction.builder import Builder, damage_note
+from indexing.extraction.decoding import decode
 from indexing.extraction.office.package import BAD_PART, Package, beside
-from indexing.extraction.plain_text import decode
 from indexing.extraction.saved_page import read_markup
 
 _ENCRYPTION = r"meta-inf/encryption\.xml"

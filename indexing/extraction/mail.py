@@ -12,7 +12,8 @@ from typing import cast
 
 from indexing.document import Document
 from indexing.extraction.builder import Builder, one_line
-from indexing.extraction.plain_text import byte_order_mark, decode, read_text
+from indexing.extraction.decoding import byte_order_mark, decode
+from indexing.extraction.plain_text import read_text
 from indexing.extraction.saved_page import read_markup
 from indexing.extraction.source import Source
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from tomlkit.exceptions import TOMLKitError
 
-from indexing.extraction.plain_text import byte_order_mark, decode
+from indexing.extraction.decoding import byte_order_mark, decode
 from server.hosts import jsonc, toml
 from server.hosts.catalog import SERVER_NAME, Host
 from server.options import BadSettings

@@ -7,25 +7,20 @@ import codecs
 import os
 import threading
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexing.extraction.plain_text import byte_order_mark, decode
+from indexing.errors import unknown_format
+from indexing.extraction.decoding import byte_order_mark, encoding_of, error_handler, whole_characters
+from indexing.extraction.source import Source
 from tools.replies.paging import after_lines
 
 BLOCK_BYTES = 256 * 1024
-SAMPLE_BYTES = 256 * 1024
+ENCODING_BYTES = 256 * 1024
+OVERLAP_CHARACTERS = 4096
 
 _WITNESS_BYTES = 256
-_NOT_ASCII = bytes(range(128, 256))
-
-
-def encoding_of(sample: bytes) -> str | None:
-    """The encoding of a file that starts with `sample`, or None if it is not text."""
-    whole_characters = sample if b"\0" in sample else sample.rstrip(_NOT_ASCII)
-    decoded = decode(byte_order_mark(sample) or whole_characters)
-    return decoded[1] if decoded else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +46,13 @@ class Block:
 class LargeText:
     """Every method blocks, may raise OSError, and may be called from several threads."""
 
-    def __init__(self, path: Path, status: os.stat_result, sample: bytes, encoding: str) -> None:
+    def __init__(self, path: Path, status: os.stat_result, block_bytes: int | None = None) -> None:
+        """Raises `Unreadable` for a file that is not text."""
+        sample = Source(path, path.name).head(ENCODING_BYTES)
+        if (encoding := encoding_of(whole_characters(sample))) is None:
+            raise unknown_format("binary", status.st_size)
         self.path, self.encoding, self._status = path, encoding, status
+        self._block_bytes = block_bytes or BLOCK_BYTES
         self._decoder = codecs.getincrementaldecoder(encoding)
         self._marks = [Mark(len(byte_order_mark(sample)), 0, 1, self._decoder().getstate())]
         self._marking = threading.Lock()
@@ -82,18 +82,18 @@ class LargeText:
         return self._blocks(len(self._marks) - 1)
 
     def _blocks(self, number: int) -> Iterator[Block]:
-        mark, decoder = self._marks[number], self._decoder("replace")
+        mark, decoder = self._marks[number], self._decoder(error_handler(self.encoding))
         decoder.setstate(mark.decoder_state)
         with self.path.open("rb") as file:
             file.seek(mark.byte)
-            while len(data := file.read(BLOCK_BYTES)) == BLOCK_BYTES:
+            while len(data := file.read(self._block_bytes)) == self._block_bytes:
                 text = decoder.decode(data)
                 number += 1
                 with self._marking:
                     if number == len(self._marks):
                         offset, line = mark.offset + len(text), mark.line + text.count("\n")
                         state, witness = decoder.getstate(), data[-_WITNESS_BYTES:]
-                        self._marks.append(Mark(mark.byte + BLOCK_BYTES, offset, line, state, witness))
+                        self._marks.append(Mark(mark.byte + len(data), offset, line, state, witness))
                 yield Block(mark.offset, mark.line, text)
                 mark = self._marks[number]
         # The last block gets no mark, because a writer may be in the middle of a character.
@@ -115,3 +115,19 @@ def stretch(blocks: Iterator[Block], offset: int, length: int) -> Block | None:
                 text += following.text
             return Block(offset, block.line_at(offset), text[:length])
     return None
+
+
+def whole_lines(blocks: Iterable[Block], longest: int = OVERLAP_CHARACTERS) -> Iterator[Block]:
+    """A block's unfinished line moves to the next. A longer one than `longest` is cut, with an overlap."""
+    carry = ""
+    for block in blocks:
+        joined = Block(block.offset - len(carry), block.line, carry + block.text)
+        ended, newline, carry = joined.text.rpartition("\n")
+        if len(carry) > longest:
+            carry = carry[-OVERLAP_CHARACTERS:]
+            yield joined
+        elif newline:
+            yield Block(joined.offset, joined.line, ended + newline)
+    if carry:
+        end = joined.offset + len(joined.text)
+        yield Block(end - len(carry), joined.line_at(end), carry)

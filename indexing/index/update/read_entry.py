@@ -4,14 +4,14 @@ import logging
 from pathlib import Path
 
 from indexing.errors import Unreadable
+from indexing.extraction.decoding import SAMPLE_BYTES, is_binary
 from indexing.extraction.extract import extract, needs_worker
-from indexing.extraction.plain_text import byte_order_mark, decode, read_text
+from indexing.extraction.plain_text import read_text
 from indexing.extraction.source import Source
 from indexing.index.update.entries import Entry
 from indexing.index.update.walk import IN_THE_CLOUD, Found
 from indexing.processes.pool import WorkerPool
 
-_SAMPLE_BYTES = 4096
 _OPEN_ONCE_BYTES = 128 * 1024
 _PASSING_PROBLEMS = ("cannot_open", "permission_denied", "cancelled")
 
@@ -28,9 +28,7 @@ def read_plain(file: Found) -> Entry | None:
             source = Source(source.read(), source.name)
         if needs_worker(source):
             return None
-        # Spares reading the whole of every photo and film.
-        sample = source.head(_SAMPLE_BYTES)
-        if b"\0" in sample and not byte_order_mark(sample) and decode(sample) is None:
+        if is_binary(source.head(SAMPLE_BYTES)):
             return Entry(file)
         return Entry.of(file, read_text(source, source.read()))
     except Exception as error:

@@ -1,9 +1,11 @@
+import marshal
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from indexing.extraction.decoding import byte_order_mark, decode
 from indexing.extraction.extract import extract
-from indexing.extraction.plain_text import byte_order_mark, decode
 from indexing.extraction.source import Source
 
 UNICODE = ["utf_8", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
@@ -32,6 +34,10 @@ UNICODE = ["utf_8", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
         ("cp932", "明日の会議で予算について話し合います。よろしくお願いします。\n"),
         ("gb18030", "我们明天开会讨论今年的预算，请大家准时参加会议。\n"),
         ("utf_16_le", "No byte order mark, but plain to see.\n"),
+        ("utf_16_be", "Договор вступает в силу.\n"),
+        ("utf_16_le", "明日の会議で予算について話し合います。\r\n"),
+        ("cp1252", "It ends in café"),
+        ("cp1252", '<meta charset="utf-8"><p>Saved by another editor: crème brûlée</p>'),
     ],
 )
 def test_common_encodings(encoding, text):
@@ -87,3 +93,25 @@ def test_a_page_served_as_plain_text_stays_source():
     page = "<html><body><p>Hi</p></body></html>"
     source = Source(page.encode(), "a.html", url="https://example.com/a.html", media_type="text/plain")
     assert extract(source).text == page
+
+
+def test_a_program_that_is_mostly_names_is_not_taken_for_utf_16():
+    names = marshal.dumps(tuple(f"a_long_constant_name_{number}" for number in range(500)))
+    assert decode(bytes(8) + names) is None
+
+
+async def test_a_byte_that_the_code_page_lacks_costs_only_itself(connect, root):
+    data = "“Le café est fermé à côté de l’église”\n".encode("cp1252") + b"\x81 old\n"
+    (root / "a.txt").write_bytes(data)
+    async with connect("--tools", "read,edit_file") as assistant:
+        reply = await assistant.call("read", path="a.txt")
+        await assistant.call("edit_file", path="a.txt", old_text="old", new_text="new")
+    assert reply.body == "“Le café est fermé à côté de l’église”\n\ufffd old\n" and len(reply.notes) == 2
+    assert (root / "a.txt").read_bytes() == data.replace(b"old", b"new")
+
+
+@pytest.mark.parametrize("shift", range(2))
+@pytest.mark.parametrize("encoding", ["cp932", "euc_jp"])
+def test_a_long_file_is_judged_by_whole_characters(encoding, shift):
+    text = "議事録" + " " * shift + "明日の会議で予算について話し合います。\r\n" * 5000
+    assert decode(text.encode(encoding)) == (text, encoding)

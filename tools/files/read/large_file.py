@@ -10,12 +10,10 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from indexing.document import Document
-from indexing.errors import unknown_format
 from indexing.extraction.plain_text import encoding_remarks
-from indexing.extraction.source import Source
 from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.files.large_text import SAMPLE_BYTES, Block, LargeText, encoding_of, line_start, stretch
+from tools.files.large_text import Block, LargeText, line_start, stretch
 from tools.files.read.large_query import LINES_PER_TERM, Shortlist
 from tools.replies.best_passages import PASSAGE_CHARACTERS, list_passages, rank_passages, terms_of
 from tools.replies.paging import past_the_end, past_the_last_line
@@ -51,7 +49,7 @@ async def read_large(
     texts = _texts(call.services)
     text = texts.get(path)
     if text is None or not await run_detached(text.follows, status):
-        text = texts[path] = await run_detached(_open, path, status)
+        text = texts[path] = await run_detached(LargeText, path, status)
     deadline = time.monotonic() + call.seconds_left(_REPLY_SECONDS)
     if query:
         return await _best_lines(text, status.st_size, query, offset, deadline, call)
@@ -60,13 +58,6 @@ async def read_large(
     except _OutOfTime as stop:
         what = f"Counting through the file has reached line {stop.line}."
         return Failure("timeout", what, "Call again: it goes on from there.")
-
-
-def _open(path: Path, status: os.stat_result) -> LargeText:
-    sample = Source(path, path.name).head(SAMPLE_BYTES)
-    if (encoding := encoding_of(sample)) is None:
-        raise unknown_format("binary", status.st_size)
-    return LargeText(path, status, sample, encoding)
 
 
 def _until(deadline: float, blocks: Iterator[Block]) -> Iterator[Block]:

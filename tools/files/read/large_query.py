@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from indexing.text.words import Term
-from tools.files.large_text import Block
+from tools.files.large_text import Block, whole_lines
 from tools.replies.best_passages import PASSAGE_CHARACTERS
 
 LINES_PER_TERM = 100
@@ -16,7 +16,6 @@ MAX_LINES = 20_000
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ie[sd]|e[sd]|[sey])$")
-_LONGEST_CARRY = 4096
 _PLAIN_LATIN = bytes(ord(unicodedata.normalize("NFD", chr(code).lower())[0]) for code in range(256))
 
 
@@ -63,7 +62,7 @@ class Shortlist:
         return LINES_PER_TERM in self._taken.values() or len(self.lines) >= MAX_LINES
 
     def search(self, blocks: Iterable[Block]) -> None:
-        for block in _whole_lines(blocks):
+        for block in whole_lines(blocks):
             text = self._fold(block.text)
             present = [n for n in self._needles if n.literal in text and n.pattern.search(text)]
             for needle in present:
@@ -100,17 +99,3 @@ def _line_around(block: Block, position: int) -> Block:
         start = position - PASSAGE_CHARACTERS // 2
     line = text[start : start + PASSAGE_CHARACTERS - 1].partition("\n")[0]
     return Block(block.offset + start, block.line_at(block.offset + start), line)
-
-
-def _whole_lines(blocks: Iterable[Block]) -> Iterator[Block]:
-    """A block's unfinished line moves to the next. One too long for that is searched with an overlap."""
-    carry = Block(0, 1, "")
-    for block in blocks:
-        text = carry.text + block.text
-        end = text.rfind("\n", -_LONGEST_CARRY) + 1
-        yield Block(block.offset - len(carry.text), block.line, text[:end] if end else text)
-        rest = text[end:] if end else text[-_LONGEST_CARRY:]
-        carry = Block(block.offset + len(block.text) - len(rest), block.line, rest)
-        last = block
-    if carry.text:
-        yield Block(carry.offset, last.line_at(carry.offset + len(carry.text)), carry.text)

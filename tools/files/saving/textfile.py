@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from indexing.extraction.decoding import byte_order_mark, decode
 from indexing.extraction.extract import has_text_source, needs_worker
-from indexing.extraction.plain_text import byte_order_mark, decode
 from indexing.extraction.source import Source
 from tools.files.saving.revision import Refused
 

@@ -1,22 +1,22 @@
 """The text that grep searches in a file: decoded, extracted, or streamed where the file is very large."""
 
-import io
-import mimetypes
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 from indexing.document import Document
 from indexing.errors import Unreadable, cannot_open
+from indexing.extraction.decoding import SAMPLE_BYTES, is_binary
 from indexing.extraction.extract import has_text_source, needs_worker
-from indexing.extraction.plain_text import byte_order_mark, decode, read_text
+from indexing.extraction.plain_text import read_text
 from indexing.extraction.source import MAX_DOCUMENT_BYTES, Source
 from indexing.index.stored_text import stored_document
 from tools.concurrency import run_detached
 from tools.documents import load_file
 from tools.files.index_service import index_scope
-from tools.files.large_text import SAMPLE_BYTES, encoding_of
+from tools.files.large_text import Block, LargeText, whole_lines
 from tools.files.search.filters import date_of
 from tools.files.search.grep_lines import Stretch
 from tools.files.search.omissions import Omission
@@ -25,10 +25,9 @@ from tools.services import Services
 
 # Documents whose bytes may be valid UTF-8 and yet not show their words.
 ENCODED_SUFFIXES = (".pdf", ".eml", ".mht", ".mhtml", ".ipynb")
-BLOCK_CHARACTERS = 4_000_000
+BLOCK_BYTES = 4_000_000
+_LONGEST_LINE = 4_000_000
 _MARGIN_CHARACTERS = 64_000
-_HEAD_BYTES = 4096
-_MEDIA = ("image/", "audio/", "video/", "font/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,23 +67,11 @@ def _open(services: Services, path: str) -> Opened | Stretch:
             return _whole(replace(blank, document=document))
         else:
             return blank
-    sample = source.head(_HEAD_BYTES)
-    if _is_binary(source, sample):
+    if is_binary(source.head(SAMPLE_BYTES)):
         return Opened(path, loss=Omission.BINARY)
     if status.st_size > MAX_DOCUMENT_BYTES:
-        encoding = encoding_of(source.head(SAMPLE_BYTES))
-        if encoding is None:
-            return Opened(path, loss=Omission.BINARY)
-        return Opened(path, _blocks(blank, len(byte_order_mark(sample)), encoding))
+        return Opened(path, _blocks(blank, LargeText(Path(path), status, BLOCK_BYTES)))
     return _whole(replace(blank, document=read_text(source, source.read())))
-
-
-def _is_binary(source: Source, sample: bytes) -> bool:
-    """Spares guessing at the encoding of every photo and program."""
-    if b"\0" not in sample or byte_order_mark(sample):
-        return False
-    is_media = (mimetypes.guess_type(source.name)[0] or "").startswith(_MEDIA)
-    return is_media or bytes(8) in sample or decode(sample) is None
 
 
 def _whole(stretch: Stretch) -> Opened:
@@ -100,21 +87,17 @@ def _refused(path: str, code: str, reason: str) -> Opened:
     )
 
 
-def _blocks(blank: Stretch, first_byte: int, encoding: str) -> Iterator[Stretch]:
-    with open(blank.path, "rb") as file:
-        file.seek(first_byte)
-        stream = io.TextIOWrapper(file, encoding, "replace", newline="\n")
-        above, offset, line = "", 0, 1
-        block = stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS)
-        while block:
-            following = stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS)
-            yield replace(
-                blank,
-                document=Document(above + block + following[:_MARGIN_CHARACTERS], "text"),
-                start=len(above),
-                end=len(above) + len(block),
-                first_offset=None if blank.first_offset is None else offset - len(above),
-                first_line=line - above.count("\n"),
-            )
-            offset, line = offset + len(block), line + block.count("\n")
-            above, block = block[-_MARGIN_CHARACTERS:], following
+def _blocks(blank: Stretch, text: LargeText) -> Iterator[Stretch]:
+    above = ""
+    blocks = chain(whole_lines(text.from_offset(0), _LONGEST_LINE), [Block(0, 0, "")])
+    for block, following in pairwise(blocks):
+        margin = _MARGIN_CHARACTERS if block.text.endswith("\n") else 0
+        yield replace(
+            blank,
+            document=Document(above + block.text + following.text[:margin], "text"),
+            start=len(above),
+            end=len(above) + len(block.text),
+            first_offset=None if blank.first_offset is None else block.offset - len(above),
+            first_line=block.line - above.count("\n"),
+        )
+        above = block.text[-margin:] if margin else ""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from indexing.extraction.plain_text import byte_order_mark
+from indexing.extraction.decoding import byte_order_mark, whole_characters
 from indexing.extraction.source import MAX_DOCUMENT_BYTES
 from tools.contract import Call
 from tools.documents import worker_pool
@@ -122,10 +122,9 @@ def _from_text(call: Call, target: Target, text: str) -> Revision:
 
 
 def _start_of(target: Target) -> bytes:
-    """Enough to judge encoding and line endings by, cut between two characters."""
+    """Enough to judge encoding and line endings by."""
     with target.path.open("rb") as stream:
-        start = stream.read(_SAMPLE_BYTES)
-    return start if b"\0" in start else start[: max(map(start.rfind, b"\n ,")) + 1] or start
+        return whole_characters(stream.read(_SAMPLE_BYTES))
 
 
 def _append(target: Target, payload: str | bytes, size: int) -> Revision:

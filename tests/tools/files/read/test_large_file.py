@@ -113,7 +113,7 @@ async def test_running_out_of_time_is_said_and_counting_resumes(assistant, root,
 
 
 async def test_stray_bytes_are_noted_and_binary_files_refused(assistant, root, monkeypatch):
-    monkeypatch.setattr(large_file, "SAMPLE_BYTES", 1000)
+    monkeypatch.setattr(large_text, "ENCODING_BYTES", 1000)
     (root / "a.log").write_bytes(b"fine\n" * 500 + b"bad \xff\n")
     (root / "a.bin").write_bytes(bytes(range(256)) * 20)
     (root / "disk.img").write_bytes(bytes(5000))

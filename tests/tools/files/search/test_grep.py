@@ -149,7 +149,7 @@ async def test_a_very_large_file_is_streamed_with_the_same_result(connect, root,
     async with connect("--reply-bytes", 50_000) as assistant:
         whole = await grep(assistant, "7$", context=3, max_results=200)
         monkeypatch.setattr(grep_input, "MAX_DOCUMENT_BYTES", 100)
-        monkeypatch.setattr(grep_input, "BLOCK_CHARACTERS", 200)
+        monkeypatch.setattr(grep_input, "BLOCK_BYTES", 200)
         streamed = await grep(assistant, "7$", context=3, max_results=200)
     assert len(whole.records) == 100 and streamed.text == whole.text
 
