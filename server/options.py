@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import ValidationError
 
 from server.registry import TOOLS
-from tools.settings import Settings
+from tools.settings import Settings, flag
 from tools.web.search.provider_table import provider_names
 
 OPTIONS = {field.alias or name: field for name, field in Settings.model_fields.items()}
@@ -47,10 +47,6 @@ _METAVARS = {
 
 class BadSettings(Exception):
     """Its message is for the person."""
-
-
-def flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
 
 
 def variable(option: str) -> str:

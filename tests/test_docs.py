@@ -8,8 +8,9 @@ import pytest
 
 from server.arguments.schema import input_schema
 from server.cli import COMMANDS
-from server.options import OPTIONS, flag
+from server.options import OPTIONS
 from server.registry import TOOLS
+from tools.settings import flag
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 README = CHECKOUT / "README.md"

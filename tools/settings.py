@@ -110,3 +110,7 @@ class Settings(BaseModel):
     @property
     def downloads_dir(self) -> Path:
         return self.data_dir / "downloads"
+
+
+def flag(option: str | None) -> str:
+    return f"--{option}".replace("_", "-")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from indexing.document import Document, Heading
 from indexing.errors import too_large
+from indexing.text.markdown import one_line
 
 MAX_CHARACTERS = 50_000_000
 
@@ -56,7 +57,7 @@ class Builder:
         return Document(
             _NOT_TEXT.sub("\ufffd", self.text()),
             kind,
-            title=one_line(title or "") or None,
+            title=one_line(title) or None,
             page_starts=tuple(self._page_starts),
             headings=tuple(sorted(self._headings, key=lambda heading: heading.offset)),
             notes=tuple(notes),
@@ -67,10 +68,6 @@ def check_length(characters: int) -> None:
     """A small file can repeat one string without end."""
     if characters > MAX_CHARACTERS:
         raise too_large(f"Its text is longer than {MAX_CHARACTERS:,} characters.")
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def raised(text: str) -> str:

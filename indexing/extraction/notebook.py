@@ -9,10 +9,9 @@ from indexing.document import Document
 from indexing.extraction.builder import Builder
 from indexing.extraction.plain_text import read_text
 from indexing.extraction.source import Source
-from indexing.text.fences import fence_for
+from indexing.text.markdown import fence_for, markdown_headings
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_FENCE_OR_HEADING = re.compile(r"^```.*?(?:^```|\Z)|^(#{1,6}) +([^\n]+)", re.M | re.S)
 
 
 def _fenced(code: str, language: str) -> str:
@@ -40,10 +39,7 @@ def _read_cells(notebook: dict[str, Any]) -> Document:
             for output in cell.get("outputs", []):
                 out.block(_fenced(_TERMINAL_CODE.sub("", _output(output)), "output"))
         else:
-            start = out.block(text.rstrip())
-            for found in _FENCE_OR_HEADING.finditer(text.rstrip()):
-                if found[1]:
-                    out.mark_heading(start + found.start(), len(found[1]), found[2].strip())
+            out.include(Document(text.rstrip(), "text", headings=markdown_headings(text.rstrip())))
     return out.document("notebook", metadata.get("title"), [])
 
 

@@ -30,6 +30,12 @@ class Source:
     def suffix(self) -> str:
         return os.path.splitext(self.name)[1].lower()
 
+    @property
+    def is_markdown(self) -> bool:
+        return (
+            self.suffix in (".md", ".markdown", ".mdx", ".qmd", ".rmd") or self.media_type == "text/markdown"
+        )
+
     def head(self, size: int) -> bytes:
         with self._open() as stream:
             return stream.read(size)

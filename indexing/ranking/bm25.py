@@ -21,6 +21,9 @@ class WordScores:
     exactness: Counter[int]
     """A point for each quoted phrase, identifier or number, and one for being among few with every term."""
 
+    def best_first(self) -> list[int]:
+        return sorted(self.bm25, key=lambda at: (-self.exactness[at], -self.bm25[at], at))
+
 
 def is_literal(term: Term) -> bool:
     """Whether nothing of like meaning can stand in for it."""

@@ -53,10 +53,9 @@ def rank(
     texts = [excerpt.in_context for excerpt in excerpts]
     literals = [term for term in terms if is_literal(term)]
     words = word_scores([_with_addresses(excerpt, literals) for excerpt in excerpts], terms)
-    by_words = sorted(words.bm25, key=lambda at: (-words.exactness[at], -words.bm25[at], at))
     scores, uncompared = words.bm25, 0
     if meanings and texts and len(literals) < len(terms) and _is_latin(query):
-        candidates = _candidates(by_words, texts)
+        candidates = _candidates(words.best_first(), texts)
         found = meanings.compare(query, [texts[at] for at in candidates], COMPARING_SECONDS)
         if words.bm25 or _is_convincing(query, found, meanings):
             scores = _fused(words.bm25, dict(zip(candidates, found, strict=False)), len(texts))

@@ -45,6 +45,7 @@ def _form(character: str) -> str:
 
 
 _FORMS = _Forms()
+_ASCII = bytes(range(128))
 
 
 def _without_colours(text: str) -> str:
@@ -68,3 +69,20 @@ def fold_in_place(text: str) -> tuple[str, Callable[[int], int]]:
     forms = list(map(_FORMS.__getitem__, map(ord, text)))
     ends = list(accumulate(map(len, forms)))
     return "".join(forms), lambda position: bisect_right(ends, position)
+
+
+def fold_for(letters: set[str], text: str) -> tuple[str, Callable[[int], int]]:
+    """Like `fold_in_place`, for finding words made of `letters`. Other letters stay, which is far quicker."""
+    folded = text = _without_colours(text)
+    beyond_ascii = "" if text.isascii() else text.encode().translate(None, _ASCII).decode()
+    growth = {}
+    for character in set(beyond_ascii):
+        form = _FORMS[ord(character)]
+        if form != character and (not form.strip() or not letters.isdisjoint(form.lower())):
+            folded = folded.replace(character, form)
+            growth[character] = len(form) - 1
+
+    def folded_length(end: int) -> int:
+        return end + sum(more * text.count(character, 0, end) for character, more in growth.items() if more)
+
+    return folded, lambda position: bisect_right(range(1, len(text) + 1), position, key=folded_length)

@@ -37,3 +37,12 @@ def _markdown_headings(text: str) -> Iterator[Heading]:
             )
         else:
             yield Heading(line.start(), 1 if line["rule"][0] == "=" else 2, line["underlined"].strip())
+
+
+def fence_for(code: str, shortest: int) -> str:
+    """Backticks that no run inside the code can close."""
+    return "`" * max([shortest, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
+
+
+def one_line(text: str | None) -> str:
+    return " ".join((text or "").split())

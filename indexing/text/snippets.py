@@ -11,7 +11,8 @@ from indexing.text.stems import root, stem
 from indexing.text.words import Term
 
 SPOTS_PER_TERM, SPOTS_OF_A_LONE_TERM = 40, 4
-_REST_OF_WORD = r"[^\0-/:-`{-\x7f]*"
+_REST_OF_WORD, _REST_OF_ASCII_WORD = r"[^\0-/:-`{-\x7f]*", "[0-9a-z]*"
+_HUMP = re.compile("(?<=[0-9a-z])[A-Z]|(?<=[A-Z])[A-Z][a-z]")
 _BETWEEN_WORDS = r"[\0-/:-`{-\x7f]+"
 
 
@@ -23,7 +24,7 @@ def best_passage(text: str, weights: Mapping[Term, float], size: int, breaks: Se
     spots = sorted(
         (place(start), place(end - 1) + 1, number, weight * worth)
         for number, (term, weight) in enumerate(weights.items())
-        for start, end, worth in islice(_spots(term, folded, lowered), most)
+        for start, end, worth in islice(term_spots(term, folded, lowered), most)
     )
     best = (0.0, 0, 0)
     for first, (start, end, _, _) in enumerate(spots):
@@ -59,7 +60,8 @@ def _literal_spots(text: str, literal: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def _spots(term: Term, folded: str, lowered: str) -> Iterator[tuple[int, int, float]]:
+def term_spots(term: Term, folded: str, lowered: str) -> Iterator[tuple[int, int, float]]:
+    """The start, end and worth of each place where folded text holds the term."""
     if term.is_exact:
         for found in _literal_spots(lowered, fold(term.text).lower()):
             yield found.start(), found.end(), 1.5
@@ -72,13 +74,17 @@ def _word_spots(words: tuple[str, ...], folded: str, lowered: str) -> Iterator[t
     stems = tuple(map(stem, words))
     for found in _pattern(words).finditer(lowered):
         start, end = found.span()
-        inside = start > 0 and lowered[start - 1].isalnum()
+        before, spelled = lowered[start - 1 : start], folded[start:end]
+        inside = before.isalnum() and before.isascii() == spelled[0].isascii()
         if not inside and tuple(map(stem, found.groups())) == stems:
             yield start, end, 1
-        elif folded[start].isupper() if inside else not folded[start + 1 : end].islower():
+        elif _HUMP.match(folded, start) if inside else _HUMP.search(spelled):
             yield start, end, 0.6
 
 
 @functools.lru_cache(maxsize=512)
 def _pattern(words: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(_BETWEEN_WORDS.join(f"({re.escape(root(word))}{_REST_OF_WORD})" for word in words))
+    forms = (
+        re.escape(root(word)) + (_REST_OF_ASCII_WORD if word.isascii() else _REST_OF_WORD) for word in words
+    )
+    return re.compile(_BETWEEN_WORDS.join(f"({form})" for form in forms))

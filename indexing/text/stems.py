@@ -21,6 +21,8 @@ def _tokenizer() -> sqlite3.Connection:
 @functools.lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """`word` is folded and in lower case."""
+    if word[-1:].isdigit():
+        return word
     with _turn:
         db = _tokenizer()
         db.execute("BEGIN")

@@ -72,6 +72,10 @@ def words_of(folded: str) -> list[str]:
     return _WORD.findall(folded)
 
 
+def is_stopword(word: str) -> bool:
+    return word not in ("IT", "US", "WHO") and word.lower() in _STOPWORDS
+
+
 def telling_words(text: str) -> list[str]:
     """Folded, in lower case, and without stopwords."""
     return [word for word in words_of(fold(text).lower()) if word not in _STOPWORDS]
@@ -183,7 +187,7 @@ def _unhyphenated(term: Term) -> list[Term]:
 
 
 def _is_stopword(term: Term) -> bool:
-    return not term.quoted and term.text not in ("IT", "US", "WHO") and term.text.lower() in _STOPWORDS
+    return not term.quoted and is_stopword(term.text)
 
 
 def _terms(query: str) -> Iterator[Term]:

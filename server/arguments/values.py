@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
+from indexing.text.urls import with_scheme
 from tools.contract import IsAddress, IsVerbatim, When
 
 _NOTHING = ("", "null", "none", "undefined")
@@ -22,8 +23,6 @@ _HOURS_IN = {
     **dict.fromkeys(("m", "mo", "month", "monthly"), 30 * 24),
     **dict.fromkeys(("y", "yr", "year", "yearly"), 365 * 24),
 }
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-_PLAIN_HTTP = re.compile(r"(?:localhost|[\d.]+|\[[^\]]*\]|[^/?#]*:(?!443\b)\d+)(?:[/?#]|$)")
 
 
 def forgive(params: type[BaseModel], arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,10 +67,7 @@ def _forgive_text(value: Any, declared: list[Any]) -> Any:
         return value
     if not value.strip():
         return None
-    if IsAddress in declared and not _SCHEME.match(value := value.strip()):
-        address = value.removeprefix("//")
-        return f"{'http' if _PLAIN_HTTP.match(address) else 'https'}://{address}"
-    return value
+    return with_scheme(value) if IsAddress in declared else value
 
 
 def _forgive_list(value: Any, item_type: type[BaseModel] | None) -> Any:

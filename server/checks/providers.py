@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import anyio
 
 from server.checks.findings import Finding, failed, note, ok
-from server.options import flag
 from tools.services import Services, open_services
-from tools.settings import Settings
+from tools.settings import Settings, flag
 from tools.web.search.provider_client import Api, load_provider
 from tools.web.search.provider_table import Provider, chosen_providers
 from tools.web.search.provider_types import TRY_LATER, Question, Unanswered

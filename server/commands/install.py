@@ -21,8 +21,8 @@ from server.hosts.catalog import Host, host_named
 from server.hosts.config_file import Configuration, excerpt
 from server.hosts.entry import HIDDEN, entry_for, holds_keys, without_keys
 from server.hosts.program import this_program
-from server.options import HTTP_OPTIONS, BadSettings, flag, given_options
-from tools.settings import Settings
+from server.options import HTTP_OPTIONS, BadSettings, given_options
+from tools.settings import Settings, flag
 
 _EXPANDED = re.compile(r"\$[{A-Za-z_]")
 _FLAG = re.compile(r"--[a-z-]+")

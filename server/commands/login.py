@@ -9,6 +9,7 @@ import sys
 
 import anyio
 
+from indexing.text.urls import with_scheme
 from tools.settings import Settings
 
 
@@ -20,9 +21,8 @@ def run(settings: Settings, arguments: argparse.Namespace) -> int:
     from tools.web.browser.profile import profile_path
     from tools.web.browser.sign_in import sign_in
 
-    url = arguments.url if "://" in arguments.url else f"https://{arguments.url}"
     print("Sign in, then press Enter here or close the browser's window.", flush=True)
-    if failure := anyio.run(sign_in, url, settings):
+    if failure := anyio.run(sign_in, with_scheme(arguments.url), settings):
         print(f"fieldglass: {failure.what} {failure.advice}", file=sys.stderr)
         return 1
     print(f"Saved in {profile_path(settings)}. Delete that file to sign out of everything.")

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import SecretStr
 
 from server.hosts.catalog import Host
-from server.options import HTTP_OPTIONS, flag, variable
-from tools.settings import Settings
+from server.options import HTTP_OPTIONS, variable
+from tools.settings import Settings, flag
 
 HIDDEN = "<hidden>"
 _PLACES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "PLAYWRIGHT_BROWSERS_PATH")

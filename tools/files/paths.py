@@ -2,18 +2,26 @@
 
 import errno
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
 from tools.replies.escaping import defang
 
 PATH_CHARACTERS = 4096
+_OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 
 
 def fold_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def with_plain_spaces(name: str) -> str:
+    """macOS puts a narrow no-break space in the name of a screenshot, and nobody types that."""
+    return name if name.isascii() else _OTHER_SPACE.sub(" ", name)
 
 
 def path_key(path: PurePath) -> tuple[str, ...]:
@@ -59,20 +67,21 @@ def _from_url(text: str) -> str:
 
 
 def as_on_disk(path: Path) -> Path:
-    """A name may come back with accents composed otherwise, or with U+FFFD for bytes that are not UTF-8."""
-    if str(path).isascii() or os.path.lexists(path):
+    """A name may come back with other spaces, accents composed otherwise, or U+FFFD for stray bytes."""
+    if os.path.lexists(path):
         return path
     place = Path(path.anchor)
     for name in path.parts[1:]:
-        if not name.isascii() and not os.path.lexists(place / name) and os.path.isdir(place):
-            alike = [entry for entry in os.listdir(place) if _as_shown(entry) == _as_shown(name)]
-            name = alike[0] if len(alike) == 1 else name
+        if (" " in name or not name.isascii()) and not os.path.lexists(place / name):
+            with suppress(OSError):
+                alike = [entry for entry in os.listdir(place) if _as_shown(entry) == _as_shown(name)]
+                name = alike[0] if len(alike) == 1 else name
         place /= name
     return place
 
 
 def _as_shown(name: str) -> str:
-    return unicodedata.normalize("NFC", defang(name))
+    return unicodedata.normalize("NFC", with_plain_spaces(defang(name)))
 
 
 def real_path(path: Path) -> Path:

@@ -125,7 +125,7 @@ class PathPolicy:
             return path
         if path.anchor:
             raise ValueError("it needs both a drive and a folder")
-        candidates = [root / path for root in self.roots]
+        candidates = [as_on_disk(root / path) for root in self.roots]
         present = [candidate for candidate in candidates if os.path.lexists(candidate)]
         if len(present) > 1:
             choices = " and ".join(map(str, present))

@@ -11,7 +11,7 @@ from indexing.extraction.html.blocks import HEADING_LEVELS, Block, Element, Page
 from indexing.extraction.html.inline import code_span, escape_line_starts, inline_markdown
 from indexing.extraction.html.links import Addresses
 from indexing.extraction.html.tables import Table, table_lines
-from indexing.text.fences import fence_for
+from indexing.text.markdown import fence_for
 
 MAX_INDENT_LEVELS = 12
 """Lists and quotes that nest deeper are written at this level."""

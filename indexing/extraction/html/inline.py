@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from indexing.extraction.html.blocks import LINE_BREAK, PLAIN, Run
 from indexing.extraction.html.links import Addresses
-from indexing.text.fences import fence_for
+from indexing.text.markdown import fence_for
 
 _SEAM = 20
 _ENDS_A_FIGURE = re.compile(r"[\s$€£¥][\d.,]*\d%?\Z|\A[\d.,]*\d%?\Z")

@@ -3,15 +3,13 @@
 import re
 from urllib.parse import quote, urljoin, urlsplit
 
+from indexing.text.urls import TRACKING_PARAMETER, is_route
+
 MAX_LINK_LENGTH = 2_000
 REPEAT_DISTANCE = 500
 """Characters within which main content gives an address once: a card links its name, price and button."""
 
 _LINK_SCHEMES = ("http", "https", "ftp", "mailto", "tel")
-_TRACKING = re.compile(
-    r"(?:utm_\w+|(?:fb|g|d|y|tw|tt)clid|msclkid|[gw]braid|gad_source|srsltid|igshid|mc_[ce]id|mkt_tok"
-    r"|_ga|_gl|_hs(?:enc|mi)|__hs(?:tc|sc|fp)|p[df]_rd_\w+|itm(?:prp|meta)|_trk(?:parms|sid))="
-)
 _BREAKS_A_LINK = re.compile(r"[\s\x00-\x1f()<>\\|`]")
 
 
@@ -33,9 +31,8 @@ class Addresses:
         """Where the block that is being written starts."""
 
     def stays_on_page(self, href: str) -> bool:
-        """A fragment that starts with / or ! is another page of an application."""
         document, sign, fragment = href.partition("#")
-        if not sign or fragment.startswith(("/", "!")):
+        if not sign or is_route(fragment):
             return False
         return not document or (
             self._base is not None and absolute_address(self._base, document) == self._base
@@ -57,8 +54,9 @@ class Addresses:
 
 
 def _without_tracking(address: str) -> str:
-    if not _TRACKING.search(address):
+    if "?" not in address:
         return address
     parts = urlsplit(address)
-    query = "&".join([it for it in parts.query.split("&") if not _TRACKING.match(it)])
-    return parts._replace(query=query).geturl()
+    pairs = parts.query.split("&")
+    kept = [pair for pair in pairs if not TRACKING_PARAMETER.fullmatch(pair.partition("=")[0])]
+    return address if kept == pairs else parts._replace(query="&".join(kept)).geturl()

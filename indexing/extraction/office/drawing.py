@@ -1,7 +1,8 @@
 """What Word and PowerPoint draw alike: shape text, tables, charts, SmartArt and picture descriptions."""
 
-from indexing.extraction.builder import one_line, raised, table
+from indexing.extraction.builder import raised, table
 from indexing.extraction.office.package import Element, Package, R
+from indexing.text.markdown import one_line
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"

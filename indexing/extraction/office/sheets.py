@@ -3,7 +3,8 @@
 from string import ascii_uppercase
 from typing import TypeAlias
 
-from indexing.extraction.builder import one_line, table
+from indexing.extraction.builder import table
+from indexing.text.markdown import one_line
 
 Cells: TypeAlias = dict[int, dict[int, str]]
 """By row, then by column, both from 1. No row and no cell is empty."""

@@ -6,12 +6,13 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from indexing.document import Document
-from indexing.extraction.builder import Builder, damage_note, name_pages, one_line
+from indexing.extraction.builder import Builder, damage_note, name_pages
 from indexing.extraction.pdf.ligatures import mend_words
 from indexing.extraction.pdf.ocr import OCR_SECONDS, recognise_pages
 from indexing.extraction.pdf.pages import Content
 from indexing.extraction.pdf.pdfium_reader import read_with_pdfium
 from indexing.extraction.source import Source
+from indexing.text.markdown import one_line
 
 _PLACEHOLDER_TITLES = ("untitled", "(anonymous)")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")

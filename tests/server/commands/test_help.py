@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from server import cli
-from server.options import OPTIONS, flag
+from server.options import OPTIONS
+from tools.settings import flag
 
 
 @pytest.mark.parametrize("name", cli.COMMANDS)

@@ -25,7 +25,6 @@ from tools.replies.paging import after_lines, line_count, past_the_last_line
 from tools.replies.show_document import show_document
 from tools.results import Failure, Part, Picture, Result
 
-_MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 _NO_TEXT = ("unknown_format", "old_format", "locked", "damaged", "too_large")
 _NO_PAGES = Failure("bad_page", "This has no fixed pages.", "Use offset or line instead of page.")
 
@@ -76,7 +75,7 @@ async def _read_file(path: Path, status: os.stat_result, params: ReadParams, cal
 
     document = await load_file(call.services, path)
     if isinstance(document, Document):
-        if document.kind == "text" and source.suffix in _MARKDOWN and (params.query or not params.offset):
+        if document.kind == "text" and source.is_markdown and (params.query or not params.offset):
             document = replace(document, headings=await run_detached(markdown_headings, document.text))
         result = await _show(document, path, params, call)
     else:

@@ -1,12 +1,12 @@
 """Picks, in one pass over a huge text, the lines that are worth ranking for a query."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from indexing.text.folding import fold_for
+from indexing.text.snippets import term_spots
+from indexing.text.stems import root
 from indexing.text.words import Term
 from tools.files.large_text import Block, whole_lines
 from tools.replies.best_passages import PASSAGE_CHARACTERS
@@ -14,48 +14,16 @@ from tools.replies.best_passages import PASSAGE_CHARACTERS
 LINES_PER_TERM = 100
 MAX_LINES = 20_000
 
-_WORD = re.compile(r"[^\W_]+")
-_ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ie[sd]|e[sd]|[sey])$")
-_PLAIN_LATIN = bytes(ord(unicodedata.normalize("NFD", chr(code).lower())[0]) for code in range(256))
-
-
-@dataclass(frozen=True, slots=True)
-class _Needle:
-    literal: str
-    """Much quicker to look for than `pattern`, which cannot match without it."""
-    pattern: re.Pattern[str]
-
-
-def _lowered(text: str) -> str:
-    """İ is the one letter that grows when lowered, which would move offsets."""
-    return text.replace("İ", "i").lower()
-
-
-def _plain_latin(text: str) -> str:
-    """Lower case without accents, and ? for other scripts. Several times as quick as `_lowered`."""
-    if text.isascii():
-        return text.lower()
-    return text.encode("latin-1", "replace").translate(_PLAIN_LATIN).decode("latin-1")
-
-
-def _needle(term: Term, fold: Callable[[str], str]) -> _Needle:
-    words = _WORD.findall(fold(term.text))
-    words[-1] = _ENDING.sub("", words[-1])
-    # Looking behind after the first word, not before it, keeps the engine's quick search for a prefix.
-    start = words[0] + (f"(?<![a-z0-9]{words[0]})" if words[0].isascii() else "")
-    end = "(?![0-9])" if words[-1][-1].isdigit() else ""
-    return _Needle(max(words, key=len), re.compile(r"[\W_]{1,8}".join([start, *words[1:]]) + end))
-
 
 class Shortlist:
     """The first lines with each term, and the first that hold all the terms seen in their block."""
 
     def __init__(self, terms: Sequence[Term]) -> None:
         self.lines: dict[int, Block] = {}
-        is_latin = all(ord(max(word)) < len(_PLAIN_LATIN) for t in terms for word in _WORD.findall(t.text))
-        self._fold = _plain_latin if is_latin else _lowered
-        self._needles = list(dict.fromkeys(_needle(term, self._fold) for term in terms))
-        self._taken: Counter[tuple[_Needle, ...]] = Counter()
+        self._letters = {letter for term in terms for words in term.spellings for letter in "".join(words)}
+        # Much quicker to look for than the term, which cannot match without one of them.
+        self._clues = {term: [max(map(root, words), key=len) for words in term.spellings] for term in terms}
+        self._taken: Counter[tuple[Term, ...]] = Counter()
 
     @property
     def is_partial(self) -> bool:
@@ -63,14 +31,19 @@ class Shortlist:
 
     def search(self, blocks: Iterable[Block]) -> None:
         for block in whole_lines(blocks):
-            text = self._fold(block.text)
-            present = [n for n in self._needles if n.literal in text and n.pattern.search(text)]
-            for needle in present:
-                self._take(block, (needle,), (match.start() for match in needle.pattern.finditer(text)))
+            folded, place = fold_for(self._letters, block.text)
+            lowered = folded.encode().lower().decode()
+            present = [
+                term
+                for term, clues in self._clues.items()
+                if any(map(lowered.__contains__, clues)) and any(term_spots(term, folded, lowered))
+            ]
+            for term in present:
+                self._take(block, (term,), (place(start) for start, *_ in term_spots(term, folded, lowered)))
             if len(present) > 1:
-                self._take(block, tuple(present), _together(text, present))
+                self._take(block, tuple(present), map(place, self._together(present, folded, lowered)))
 
-    def _take(self, block: Block, reason: tuple[_Needle, ...], positions: Iterator[int]) -> None:
+    def _take(self, block: Block, reason: tuple[Term, ...], positions: Iterator[int]) -> None:
         for position in islice(positions, LINES_PER_TERM - self._taken[reason]):
             if len(self.lines) >= MAX_LINES and len(reason) > 1:
                 return
@@ -78,18 +51,19 @@ class Shortlist:
             line = _line_around(block, position)
             self.lines[line.offset] = line
 
-
-def _together(text: str, needles: Sequence[_Needle]) -> Iterator[int]:
-    lines = text.split("\n")
-    for needle in needles:
-        lines = [line for line in lines if needle.literal in line]
-    start = 0
-    for line in lines:
-        start = text.index(line, start)
-        matches = [match for needle in needles if (match := needle.pattern.search(line))]
-        if len(matches) == len(needles):
-            yield start + max(match.start() for match in matches)
-        start += len(line)
+    def _together(self, terms: Sequence[Term], folded: str, lowered: str) -> Iterator[int]:
+        lines = lowered.split("\n")
+        for term in terms:
+            clues = self._clues[term]
+            lines = [line for line in lines for clue in clues if clue in line]
+        start = 0
+        for line in dict.fromkeys(lines):
+            start = lowered.index(line, start)
+            spelled = folded[start : start + len(line)]
+            spots = [spot for term in terms if (spot := next(term_spots(term, spelled, line), None))]
+            if len(spots) == len(terms):
+                yield start + max(spots)[0]
+            start += len(line)
 
 
 def _line_around(block: Block, position: int) -> Block:

@@ -55,12 +55,7 @@ def _answer(params: SearchFilesParams, services: Services, notes: Sequence[str])
         return NoResults("The query has no letters or digits. action=grep finds punctuation.", notes)
     if len(terms) > MAX_TERMS:
         notes = [f"Only the first {MAX_TERMS} different words of the query were used.", *notes]
-    search = Search(
-        query,
-        selection.places,
-        (lambda path: all(glob.matches(path) for glob in selection.globs)) if selection.globs else None,
-        selection.since,
-    )
+    search = Search(query, selection.places, selection.matches if selection.globs else None, selection.since)
     offset = params.offset or 0
     window = Window(offset, params.max_results or DEFAULT_RESULTS, not (offset or params.max_results))
     try:

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import anyio
@@ -22,7 +23,7 @@ SEARCH_SECONDS = 30.0
 _REPLY_SECONDS = 2.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Selection:
     places: Sequence[Path]
     globs: Sequence[Glob]
@@ -30,6 +31,20 @@ class Selection:
     since: float
     policy: PathPolicy
     excludes: tuple[str, ...]
+
+    def matches(self, path: str) -> bool:
+        """Globs see the path below its root, since the folders above are in every path."""
+        below = self.below_root(path)
+        return all(glob.matches(below) for glob in self.globs)
+
+    def below_root(self, path: str) -> str:
+        return path.removeprefix(next(filter(path.startswith, self._root_prefixes), ""))
+
+    @cached_property
+    def _root_prefixes(self) -> list[str]:
+        roots = (self.policy.root_of(place) or place for place in self.places)
+        prefixes = (os.path.join(root.parent if root.is_file() else root, "") for root in roots)
+        return sorted(prefixes, key=len, reverse=True)
 
 
 def select(

@@ -42,7 +42,6 @@ class LiveWalk:
         self._selection, self._opens_files = selection, opens_files
         self._places = set(map(str, selection.places))
         self._needs_status = STATUS_HAS_FLAGS or selection.since > -math.inf
-        self._root = ""
 
     async def batches(self, characters: int) -> AsyncIterator[Batch]:
         """`characters` bounds their targets. A slow or barren tree gives small or empty batches."""
@@ -53,7 +52,6 @@ class LiveWalk:
     def _groups(self) -> Iterator[_Group]:
         for place in self._selection.places:
             root = self._selection.policy.root_of(place) or place
-            self._root = os.path.join(root.parent if root.is_file() else root, "")
             try:
                 status = place.stat()
             except OSError:
@@ -61,7 +59,9 @@ class LiveWalk:
                 continue
             if stat.S_ISDIR(status.st_mode):
                 yield from self._descend(str(place), self._rules_above(place, root))
-            elif self._matches(str(place)) and self._keeps(str(place), stat.S_ISREG(status.st_mode), status):
+            elif self._selection.matches(str(place)) and self._keeps(
+                str(place), stat.S_ISREG(status.st_mode), status
+            ):
                 yield str(place), [str(place)]
 
     def _rules_above(self, place: Path, root: Path) -> Rules:
@@ -128,7 +128,7 @@ class LiveWalk:
                 if (
                     globs
                     and not is_folder
-                    and not self._matches(path)
+                    and not self._selection.matches(path)
                     and not (is_link and os.path.isdir(path))
                 ):
                     continue
@@ -165,14 +165,11 @@ class LiveWalk:
             return True
         return False
 
-    def _matches(self, path: str) -> bool:
-        return all(glob.matches(path.removeprefix(self._root)) for glob in self._selection.globs)
-
     def _asks_for(self, name: str) -> bool:
         return any(glob.asks_for(name) for glob in self._selection.globs)
 
     def _omit(self, reason: Skip | Omission, path: str) -> None:
-        self.omissions.add(reason, path.removeprefix(self._root))
+        self.omissions.add(reason, self._selection.below_root(path))
 
 
 def _take(groups: Iterator[_Group], characters: int) -> Batch | None:

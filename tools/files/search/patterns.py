@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
-from tools.files.paths import fold_name
+from tools.files.paths import fold_name, with_plain_spaces
 
 MAX_ALTERNATIVES = 256
 WILDCARD = re.compile(r"[*?[{]")
@@ -19,7 +19,7 @@ class Glob:
 
     def __init__(self, pattern: str) -> None:
         """Raises ValueError past `MAX_ALTERNATIVES`."""
-        text = re.sub("/$", "/**", fold_name(pattern.strip().replace("\\", "/")))
+        text = re.sub("/$", "/**", _folded(pattern.strip().replace("\\", "/")))
         self._negated = text.startswith("!")
         self._alternatives = [
             [segment for segment in alternative.split("/") if segment not in ("", ".")]
@@ -34,7 +34,7 @@ class Glob:
         )
 
     def matches(self, path: PurePath | str) -> bool:
-        names = fold_name(os.fspath(path)).replace(os.sep, "/").split("/")
+        names = _folded(os.fspath(path)).replace(os.sep, "/").split("/")
         found = bool(self._last_name.match(names[-1])) and any(
             _ends_with(names, segments) for segments in self._alternatives
         )
@@ -42,7 +42,11 @@ class Glob:
 
     def asks_for(self, name: str) -> bool:
         """Whether the pattern spells out this name, or its leading dot, and so overrides a skip rule."""
-        return bool(self._spelled_out.match(fold_name(name)))
+        return bool(self._spelled_out.match(_folded(name)))
+
+
+def _folded(name: str) -> str:
+    return fold_name(with_plain_spaces(name))
 
 
 def _any_of(segments: Iterable[str]) -> re.Pattern[str]:

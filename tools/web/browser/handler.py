@@ -10,6 +10,7 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as ActionTimeout
 
 from indexing.document import Document
+from indexing.text.urls import with_scheme
 from tools.contract import Call
 from tools.results import Failure, Listing, Part, Picture, Record, Result
 from tools.web.browser.actions.actor import Actor
@@ -71,7 +72,7 @@ def _named_address(query: str, is_on_a_page: bool) -> tuple[str | None, str]:
     if not named:
         return None, query
     url = named[0].rstrip(".,;:!?'" if "(" in named[0] else ".,;:!?')")
-    return url if named.re is _ADDRESS else f"https://{url}", query.replace(named[0], "").strip()
+    return with_scheme(url), query.replace(named[0], "").strip()
 
 
 def _continues(shown: Shown, url: str | None, steps: Sequence[Step]) -> bool:

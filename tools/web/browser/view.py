@@ -1,11 +1,13 @@
 """What the caller sees of a snapshot: all of it, what changed, or what serves a query."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from indexing.ranking.bm25 import word_scores
+from indexing.text.snippets import best_passage
+from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.web.browser.page_text import inert, quoted
 from tools.web.browser.snapshot import Control, Line
 
@@ -17,7 +19,6 @@ GAP = "…"
 _PREVIEWED_LINKS = 5
 _SELF_EXPLAINING = 30
 _EXCERPT_CHARACTERS = 500
-_STEM_CHARACTERS = 6
 _REF = re.compile(r"\[e\d+:? ?")
 
 
@@ -109,32 +110,21 @@ def excerpts(lines: Sequence[Line], positions: Sequence[int]) -> list[Line]:
     return shown
 
 
-def _stems(text: str) -> set[str]:
-    """Scripts that are written without spaces are matched a character at a time."""
-    words = re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", _REF.sub(" ", text).casefold())
-    return {word if word.isdigit() else word.removesuffix("s")[:_STEM_CHARACTERS] for word in words}
-
-
 def best_lines(lines: Sequence[Line], query: str) -> str:
-    """The lines that share the rarest words with the query, best first, each with its neighbours."""
-    wanted = _stems(query)
-    found = [wanted & _stems(line.text) for line in lines]
-    counts = Counter(stem for stems in found for stem in stems)
-    scores = {
-        at: sum(math.log(1 + len(lines) / counts[stem]) ** 2 for stem in stems)
-        for at, stems in enumerate(found)
-        if stems
-    }
-    ranked = sorted(scores, key=lambda at: -scores[at])
+    """The lines that fit the query's words, best first, each with its neighbours."""
+    if not (terms := query_terms(query)[:MAX_TERMS]):
+        return ""
+    scores = word_scores([_REF.sub(" ", line.text) for line in lines], terms)
+    ranked = scores.best_first()
     taken: set[int] = set()
     passages: list[str] = []
     for at in ranked:
-        if scores[at] < scores[ranked[0]] / 2 or sum(map(len, passages)) > FOCUS_CHARACTERS:
+        if scores.bm25[at] < scores.bm25[ranked[0]] / 2 or sum(map(len, passages)) > FOCUS_CHARACTERS:
             break
         if at not in taken:
             near = [n for n in _neighbourhood(lines, at) if n not in taken]
             taken.update(near)
-            passages.append("\n".join(_excerpt(lines[n].text, found[n]) for n in near))
+            passages.append("\n".join(_excerpt(lines[n].text, terms) for n in near))
     return f"\n{GAP}\n".join(passages)
 
 
@@ -146,13 +136,11 @@ def _neighbourhood(lines: Sequence[Line], at: int) -> range:
     return range(at, end)
 
 
-def _excerpt(text: str, stems: set[str]) -> str:
+def _excerpt(text: str, terms: Sequence[Term]) -> str:
     if len(text) <= _EXCERPT_CHARACTERS:
         return text
-    starts = range(0, len(text), _EXCERPT_CHARACTERS // 2)
-    start = max(starts, key=lambda at: len(stems & _stems(text[at : at + _EXCERPT_CHARACTERS])))
-    end = start + _EXCERPT_CHARACTERS
-    # Cutting at spaces keeps a ref from being shortened into another.
-    words = text[start:end].split(" ")
-    whole = " ".join(words[bool(start) : -1 if end < len(text) else None]) or text[start:end]
-    return f"{GAP if start else ''}{whole}{GAP if end < len(text) else ''}"
+    passage = best_passage(text, dict.fromkeys(terms, 1), _EXCERPT_CHARACTERS)
+    goes_on = passage.offset + len(passage.text) < len(text)
+    # A ref that is cut short would be another.
+    shown = re.sub(r"\[e\d*$", "", passage.text) if goes_on else passage.text
+    return f"{GAP * bool(passage.offset)}{shown}{GAP * goes_on}"

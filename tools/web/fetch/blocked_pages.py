@@ -9,7 +9,7 @@ from indexing.extraction.source import Source
 from indexing.text.excerpts import LINK_ADDRESS
 from tools.results import Failure, Record
 from tools.web.net.client import Response
-from tools.web.net.statuses import LOGIN_ADVICE, status_failure
+from tools.web.net.statuses import LOGIN_ADVICE, status_failure, wait_asked
 
 WALL_CHARACTERS = 1200
 """Of main text, link addresses aside. A page that says more is content, whatever else it holds."""
@@ -53,7 +53,7 @@ def refusal(response: Response) -> Failure | None:
         sample = response.content[:_SAMPLE_BYTES]
         if _CHALLENGE_MARKUP.search(sample) or _CHALLENGE_WORDS.search(sample.decode(errors="replace")):
             return _CHALLENGE
-    failure = status_failure(response.status, response.headers.get("retry-after", ""))
+    failure = status_failure(response.status, wait_asked(response.headers))
     if failure and response.content.strip() and (response.media_type or "").endswith("json"):
         explanation = response.content[:_SAMPLE_BYTES].decode(errors="replace")
         return replace(failure, detail=Record(explanation, {"url": response.url}))

@@ -61,7 +61,7 @@ async def _saved(found: Retrieved, call: Call) -> Loaded:
 
 async def _text(found: Retrieved) -> Retrieved:
     document, source = found.document, found.source
-    if source.suffix == ".md" or source.media_type == "text/markdown":
+    if source.is_markdown:
         document = replace(document, headings=await run_detached(markdown_headings, document.text))
     found = replace(found, source=replace(source, content=b""), document=document)
     return found if document.text else noting(found, "The site sent an empty answer.")

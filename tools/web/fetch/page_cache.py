@@ -7,6 +7,7 @@ import anyio
 from cachetools import LRUCache
 
 from indexing.document import Document
+from indexing.text.urls import is_route
 from tools.contract import Call
 from tools.documents import extract_document
 from tools.results import Failure
@@ -100,9 +101,8 @@ class Copies:
 
 
 def split_fragment(url: str) -> tuple[str, str]:
-    """`#/inbox` and `#!inbox` name a page of a scripted site, and so stay in the address."""
     address, _, fragment = url.partition("#")
-    return (url, "") if fragment.startswith(("/", "!")) else (address, fragment)
+    return (url, "") if is_route(fragment) else (address, fragment)
 
 
 def _key(url: str, call: Call) -> Key:

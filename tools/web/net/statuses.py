@@ -1,7 +1,11 @@
 """What an HTTP status means for the caller."""
 
+import datetime
+import math
 import time
-from email.utils import mktime_tz, parsedate_tz
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from http.client import responses
 
 from tools.results import Failure
@@ -19,25 +23,30 @@ _BY_STATUS = {
 }
 
 
-def status_failure(status: int, retry_after: str = "") -> Failure | None:
+def status_failure(status: int, wait: float | None = None) -> Failure | None:
     if 200 <= status < 300:
         return None
     who = "proxy" if status == 407 else "site"
     what = f"The {who} answered {status} {responses.get(status, '')}".rstrip() + "."
+    when = f"in {math.ceil(wait)} seconds" if wait and wait < 10**7 else "later"
     if status == 429:
-        return Failure("rate_limited", what, f"Try again {_when(retry_after)}, or use another source.")
+        return Failure("rate_limited", what, f"Try again {when}, or use another source.")
     if 500 <= status < 600:
-        advice = f"The fault is the site's: try again {_when(retry_after)}, or use another source."
+        advice = f"The fault is the site's: try again {when}, or use another source."
         return Failure("site_error", what, advice)
     code, advice = _BY_STATUS.get(status, ("http_error", "Check the address, or use another source."))
     return Failure(code, what, advice)
 
 
-def _when(retry_after: str) -> str:
-    """Retry-After holds seconds or a date."""
-    try:
-        date = parsedate_tz(retry_after)
-        seconds = round(mktime_tz(date) - time.time()) if date else int(retry_after)
-    except (ValueError, OverflowError):
-        return "later"
-    return f"in {seconds} seconds" if 0 < seconds < 10**7 else "later"
+def wait_asked(headers: Mapping[str, str]) -> float | None:
+    """The pause, in seconds, that a reply's headers ask for. Their names must be in lower case."""
+    retry_after = headers.get("retry-after", "")
+    with suppress(ValueError, OverflowError):
+        return max(0.0, float(retry_after))
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(retry_after)
+        return max(0.0, moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() - time.time())
+    if headers.get("x-ratelimit-remaining") == "0":
+        with suppress(ValueError):
+            return max(0.0, float(headers.get("x-ratelimit-reset", "")) - time.time())
+    return None

@@ -21,11 +21,11 @@ from tools.concurrency import run_detached
 from tools.contract import When
 from tools.results import Failure
 from tools.web.net.proxy_choice import proxy_for
+from tools.web.net.statuses import wait_asked
 from tools.web.search.failover import relay
 from tools.web.search.keywords import fitted
 from tools.web.search.provider_client import Api
 from tools.web.search.provider_types import Answer, Hit, Question, Unanswered, all_failed, refusal
-from tools.web.search.rate_limits import wait_asked
 
 ENGINE_SECONDS = 5
 HEAD_START_SECONDS = 1.5

@@ -10,9 +10,10 @@ from cachetools import TTLCache
 from tools.contract import Call
 from tools.results import Failure
 from tools.services import Services, shared
+from tools.settings import flag
 from tools.web.search.failover import relay
 from tools.web.search.provider_choice import fallback_for, general_providers, specialists_for
-from tools.web.search.provider_client import Api, Search, flag, load_provider
+from tools.web.search.provider_client import Api, Search, load_provider
 from tools.web.search.provider_table import PROVIDERS, Provider, Topic
 from tools.web.search.provider_types import Answer, Question, Unanswered
 from tools.web.search.rate_limits import too_slow

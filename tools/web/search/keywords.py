@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 
+from indexing.text.words import is_stopword
 from tools.web.search.provider_types import Answer, Question, Unanswered
 
 WORD_CHARACTERS = 40
@@ -11,13 +12,8 @@ FEWEST_WORDS = 3
 _COMMAND = re.compile(r"(?<!\S)[!:<\\]\S+")
 _WORD = re.compile(r"""[^\s\x00-\x1f!"$%&()*,/:;<=>?@\[\\\]^`{|}~“”„«»¿¡…—、。，？！]+""")
 _EXCLUDED = re.compile(r"(?<!\S)-[^\W\d]{3,}(?!\S)")
-_FILLER = frozenset(
-    """a about all also am an and any anyone are as at be been best between but by can could did do does
-    explain find for from get give good had has have he her his how i i'm if in into is it its know latest
-    looking me my need of on or our please recent she should show so some tell than that the their them there
-    these they think this those to use using versus vs want was way we were what when where which who whom
-    whose why will with would you your""".split()  # noqa: SIM905
-)
+_FILLER = """all best between explain find get give good i'm know latest looking need recent show tell
+    think use using versus vs want way"""
 
 
 def without_commands(text: str) -> str:
@@ -47,8 +43,8 @@ def keywords(query: str, most: int, implied: str = "") -> list[str]:
     words = list({word.lower(): word for word in found if any(map(str.isalnum, word))}.values())
     if not words:
         raise Unanswered("bad_query", "the query has no word that it can look for.", "Use words.")
-    dull = _FILLER.union(implied.split())
-    telling = [word for word in words if word.lower() not in dull or word in ("US", "IT", "WHO")] or words
+    dull = f"{_FILLER} {implied}".split()
+    telling = [word for word in words if not (is_stopword(word) or word.lower() in dull)] or words
     kept = sorted(telling, key=_weight, reverse=True)[:most]
     return [word.lower() for word in telling if word in kept]
 

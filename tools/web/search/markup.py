@@ -15,7 +15,3 @@ def plain_text(markup: str | None) -> str:
     tree.strip_tags(["script", "style"])
     lines = (tree.body.text() if tree.body else "").splitlines()
     return "\n".join(line.rstrip() for line in lines if line.strip()).strip()
-
-
-def one_line(text: str | None) -> str:
-    return " ".join((text or "").split())

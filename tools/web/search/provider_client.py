@@ -11,10 +11,12 @@ from pydantic import BaseModel, ValidationError
 
 from tools.results import Failure
 from tools.services import Services
+from tools.settings import flag
 from tools.web.net.client import Response, web_client
+from tools.web.net.statuses import wait_asked
 from tools.web.search.provider_table import Provider
 from tools.web.search.provider_types import TRY_LATER, Answer, Question, Unanswered, refusal
-from tools.web.search.rate_limits import Pace, wait_asked
+from tools.web.search.rate_limits import Pace
 
 USER_AGENT = "Fieldglass/1 (a personal MCP search tool; requests are made by its user)"
 REPLY_BYTES = 5 * 1024**2
@@ -110,10 +112,6 @@ class Api:
 def from_json(shape: type[Shape], content: bytes) -> Shape:
     """Sources cut snippets in the middle of an emoji, and pydantic's own parser refuses the half."""
     return shape.model_validate_json(dumps(loads(content), ensure_ascii=False).encode(errors="replace"))
-
-
-def flag(setting: str | None) -> str:
-    return f"--{setting}".replace("_", "-")
 
 
 Search = Callable[[Question, Api], Awaitable[Answer]]

@@ -1,12 +1,9 @@
 """One source's rate limit, back-off and breaker."""
 
-import datetime
 import math
-import time
 from collections import deque
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
-from email.utils import parsedate_to_datetime
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import anyio
 
@@ -88,17 +85,3 @@ def too_slow() -> Unanswered:
 
 def _retry(moment: float) -> str:
     return f"Try again in {math.ceil(moment - anyio.current_time())} s."
-
-
-def wait_asked(headers: Mapping[str, str]) -> float | None:
-    """The pause, in seconds, that a reply's headers ask for. Their names must be in lower case."""
-    retry_after = headers.get("retry-after", "")
-    with suppress(ValueError, OverflowError):
-        return max(0.0, float(retry_after))
-    with suppress(ValueError, OverflowError):
-        moment = parsedate_to_datetime(retry_after)
-        return max(0.0, moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() - time.time())
-    if headers.get("x-ratelimit-remaining") == "0":
-        with suppress(ValueError):
-            return max(0.0, float(headers.get("x-ratelimit-reset", "")) - time.time())
-    return None

@@ -4,13 +4,10 @@ import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
+from indexing.text.urls import TRACKING_PARAMETER, is_route
+
 ADDRESS_CHARACTERS = 2000
 
-_TRACKING = re.compile(
-    r"utm_\w+|(?:g|d|fb|ms|tw|tt|y)cl(?:k?id)|[gw]braid|srsltid|mc_[ce]id|igshid|_ga|_gl|_hs(?:enc|mi)"
-    r"|mkt_tok|ref_src|ocid|cmpid|smid|guccounter|gad_source",
-    re.IGNORECASE,
-)
 _AMP_CACHE = re.compile(r"(?:google\.[a-z.]+/amp|[\w-]+\.cdn\.ampproject\.org/[cv])(?:/s)?/([^/]+)(.*)", re.S)
 _MIRROR_LABEL = re.compile(r"(?<![^.])(?:www\d?|m|mobile|amp)\.(?=[^.]+\.)|^old\.(?=reddit\.com$)")
 _MIRROR_PATH = re.compile(r"^/amp(?=/.)|(?:/amp|\.amp)(?=(?:\.html)?$)|/index\.(?:html?|php)$")
@@ -38,7 +35,9 @@ class Address(NamedTuple):
 
     @property
     def untracked(self) -> "Address":
-        return self._replace(query=tuple(pair for pair in self.query if not _TRACKING.fullmatch(pair[0])))
+        return self._replace(
+            query=tuple(pair for pair in self.query if not TRACKING_PARAMETER.fullmatch(pair[0]))
+        )
 
     @property
     def original(self) -> "Address":
@@ -77,7 +76,7 @@ def address_of(url: str) -> Address | None:
         None if port in (80, 443) else port,
         unquote(parts.path).rstrip("/"),
         tuple(sorted(parse_qsl(parts.query, True))),
-        parts.fragment if parts.fragment.startswith(("/", "!")) else "",
+        parts.fragment if is_route(parts.fragment) else "",
     )
 
 

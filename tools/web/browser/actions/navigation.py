@@ -1,9 +1,9 @@
 """The steps that change which page is shown."""
 
-import re
 from contextlib import suppress
 from functools import partial
 
+from indexing.text.urls import with_scheme
 from tools.services import Services
 from tools.web.browser.actions.targets import plain
 from tools.web.browser.session import Session
@@ -47,7 +47,7 @@ def _whole_address(session: Session, url: str) -> str:
     with suppress(NotReached):
         if url.startswith("/") and session.tabs:
             return str(web_address(url, web_address(session.tab.page.url)))
-    return url if re.match(r"[a-z][a-z+.-]*:(?!\d)", url, re.IGNORECASE) else f"https://{url}"
+    return with_scheme(url)
 
 
 async def _open(session: Session, url: str, services: Services) -> None:

@@ -7,11 +7,11 @@ from itertools import chain, zip_longest
 from pydantic import AliasChoices, BaseModel, Field
 
 from tools.web.net.client import Response
+from tools.web.net.statuses import wait_asked
 from tools.web.search.keywords import keywords
 from tools.web.search.provider_client import Api, from_json
 from tools.web.search.provider_table import Topic
 from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
-from tools.web.search.rate_limits import wait_asked
 
 URL = "https://api.github.com/search"
 IMPLIED = """github repo repository open source open-source library package tool project implementation
