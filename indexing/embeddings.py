@@ -102,7 +102,8 @@ class Embedder:
             )
         except Exception as error:  # onnxruntime and tokenizers raise plain exceptions
             raise ModelError(error) from error
-        self._model = cast("OnnxTextEmbedding", loaded.model)  # the wrapper gives pooled vectors only
+        # Not public, but the wrapper gives pooled vectors only. A test compares the two.
+        self._model = cast("OnnxTextEmbedding", loaded.model)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of length 1 for each text, so that a dot product is a cosine."""

@@ -4,7 +4,15 @@ import threading
 import numpy as np
 import pytest
 
-from indexing.embeddings import WEIGHTS, Embedder, ModelError, download, is_downloaded
+from indexing.embeddings import (
+    DEFAULT_MODEL,
+    WEIGHTS,
+    Embedder,
+    ModelError,
+    download,
+    is_downloaded,
+    model_folder,
+)
 from tests.support.model import download_command
 
 
@@ -16,6 +24,18 @@ def test_vectors_have_length_one_and_follow_meaning(model_dir):
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-4)
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.2
     assert embedder.embed([]).shape == (0, 384)
+
+
+def test_the_inner_model_of_fastembed_agrees_with_its_public_call(model_dir):
+    from fastembed import TextEmbedding
+
+    embedder, text = Embedder(model_dir), "Owls hunt at night"
+    public = TextEmbedding(
+        f"fieldglass/{DEFAULT_MODEL}", specific_model_path=str(model_folder(model_dir)), local_files_only=True
+    )
+    rows, starts = embedder.embed_placed(text)
+    assert (len(rows), starts) == (6, [-1, 0, 5, 10, 13, -1])
+    assert np.allclose(embedder.embed([text])[0], next(iter(public.embed([text]))), atol=1e-5)
 
 
 def test_loading_never_downloads(hub, tmp_path):

@@ -5,12 +5,15 @@ import sys
 from contextlib import closing
 from http.client import HTTPConnection
 
+import anyio
 import httpx
 import pytest
 from mcp import Client
 from mcp.client.sse import sse_client
 
+from indexing.index.database import database_file
 from tests.support.assistant import Assistant
+from tests.support.index import eventually
 from tests.support.program import PROGRAM, http_server, run
 from tests.support.site import Site
 
@@ -86,3 +89,8 @@ def test_a_stopped_server_shuts_down_in_order(flags):
         server.terminate()
         assert "Traceback" not in server.stderr.read()
     assert server.returncode == 0
+
+
+async def test_indexing_starts_before_any_client_comes(flags, root, tmp_path):
+    with http_server(*flags):
+        await eventually(anyio.Path(database_file(tmp_path / "data" / "index")).exists, bool)

@@ -2,11 +2,14 @@ import json
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 
+import anyio
 import psutil
 import pytest
 
 from tests.support.documents import write_pdf
+from tests.support.index import eventually
 from tests.support.program import PROGRAM
 
 HOST = "import subprocess, sys; subprocess.call(sys.argv[1:])"
@@ -76,3 +79,8 @@ def test_a_call_in_flight_when_input_ends_is_still_answered(flags, root):
     with wire(PROGRAM, *flags) as (server, _):
         output, _ = server.communicate(json.dumps(call).encode() + b"\n")
     assert "Owls" in json.loads(output)["result"]["content"][0]["text"]
+
+
+async def test_indexing_starts_with_the_handshake_and_needs_no_call(flags):
+    with wire(PROGRAM, *flags) as (server, _):
+        await eventually(partial(anyio.to_thread.run_sync, psutil.Process(server.pid).children), bool)

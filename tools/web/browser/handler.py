@@ -19,6 +19,9 @@ from tools.web.browser.chat_state import memory_of
 from tools.web.browser.chromium import chromium
 from tools.web.browser.last_reply import Shown
 from tools.web.browser.page_reply import look, session_notes
+from tools.web.browser.playwright_internals import (
+    ErrorText,
+)
 from tools.web.browser.session import NO_PAGE, Session
 from tools.web.browser.steps import Action, Step, Stopped
 from tools.web.browser.tab import CRASHED
@@ -167,7 +170,7 @@ class _Visit:
             return Failure("timeout", "The call ran out of time.", "Look at the page, and go on from there.")
         if isinstance(error, ActionTimeout):
             return Failure("timeout", "The target did not become usable.", "Look at the page, and try again.")
-        if not self._session.tabs or self._session.tab.has_crashed or "crashed" in str(error):
+        if not self._session.tabs or self._session.tab.has_crashed or ErrorText.CRASHED.is_in(error):
             return CRASHED
         log.warning("The browser refused: %s", self._mask(str(error)))
         return Failure("page_failed", "The page changed or failed meanwhile.", "Look at it, and try again.")

@@ -5,11 +5,16 @@ import logging
 import os
 import re
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 from playwright.async_api import Browser, Error, Playwright, ProxySettings
+
+from tools.web.browser.playwright_internals import (
+    DISABLED_FEATURES,
+    ErrorText,
+    shorten_idle_waits,
+)
 
 LAUNCH_SECONDS = 30.0
 
@@ -18,16 +23,8 @@ _UNSEEN_INTERFACE = (
     *("InitialWebUI", "PreloadTopChromeWebUI", "WebUIReloadButton"),
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
 )
-# Our flag replaces Playwright's, so it must repeat what that turns off.
-_OFF_IN_PLAYWRIGHT = (
-    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
-    *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"),
-    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
-    *("SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin", "ThirdPartyStoragePartitioning"),
-    *("msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn"),
-)
 _FLAGS = (
-    f"--disable-features={','.join(_OFF_IN_PLAYWRIGHT + _UNSEEN_INTERFACE)}",
+    f"--disable-features={','.join(DISABLED_FEATURES + _UNSEEN_INTERFACE)}",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # only the guard looks names up
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # the headless shell's spelling
@@ -40,12 +37,6 @@ _FLAGS = (
     "--no-pings",
 )
 
-# After each message from its driver, Playwright waits up to 100 turns for the event loop to fall idle. That
-# of a busy server never does, and opening a page then outlasts the call. The constant is not public.
-with suppress(ImportError):
-    from playwright._impl.utils import tasks
-
-    tasks._MAX_TURNS = 5
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +53,7 @@ async def launch(
     playwright: Playwright, program: Path, proxy: ProxySettings, visible: bool, profile: Path | None = None
 ) -> Browser:
     """Playwright's driver closes the browser when its pipe from us closes, so both end if we are killed."""
+    shorten_idle_waits()
 
     async def start(sandbox: bool) -> Browser:
         options: dict[str, Any] = {
@@ -84,7 +76,7 @@ async def launch(
     try:
         return await start(sandbox=True)
     except Error as error:
-        if "sandbox" not in error.message.lower():
+        if not ErrorText.NO_SANDBOX.is_in(error):
             raise
         log.warning("This system does not let Chromium use its sandbox, so it runs without one.")
         return await start(sandbox=False)

@@ -14,6 +14,9 @@ from tools.results import Failure
 from tools.web.browser.devtools import DevTools
 from tools.web.browser.guard_proxy import Ticket
 from tools.web.browser.page_scripts import ask
+from tools.web.browser.playwright_internals import (
+    ErrorText,
+)
 from tools.web.browser.snapshot import WEB_PAGE, Refs, Snapshot, take_snapshot
 from tools.web.browser.steps import Stopped
 from tools.web.net.guard import NotReached, endpoint, web_address
@@ -31,7 +34,6 @@ ANNOUNCED_SECONDS = 2.0
 """How long a navigation, new tab or download that the page has announced may take to begin."""
 
 _AWAITED_REQUESTS = ("document", "script", "stylesheet", "xhr", "fetch")
-_INTERRUPTED = re.compile("context was destroyed|navigat|Cannot find context", re.IGNORECASE)
 _ELSEWHERE = "Try fetch, or use another source."
 
 CRASHED = Failure("page_crashed", "The page or the browser crashed.", "Give url to open it again.")
@@ -85,10 +87,11 @@ class Tab:
         except TimeoutError:
             raise await self._too_slow() from None
         except Error as error:
-            if "Download is starting" in error.message:
+            if ErrorText.DOWNLOAD.is_in(error):
                 return
-            if not re.search("ERR_ABORTED|interrupted by another", error.message):
-                raise self._load_failure(error.message) if "net::" in error.message else error from None
+            if not ErrorText.NAVIGATION_DROPPED.is_in(error):
+                is_network = ErrorText.NETWORK.is_in(error)
+                raise self._load_failure(error.message) if is_network else error from None
 
     async def has_history(self, direction: int) -> bool:
         await self.attach()
@@ -168,7 +171,7 @@ class Tab:
                     await self.attach()
                     return await work()
             except Error as error:
-                if not _INTERRUPTED.search(error.message):
+                if not ErrorText.NAVIGATED.is_in(error):
                     raise
             except TimeoutError:
                 if self._navigation:

@@ -6,17 +6,16 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from email.message import Message
 from http.cookiejar import CookieJar
-from typing import Any
 
 import anyio
 import httpcore
 import httpx
-from httpcore._backends.anyio import AnyIOStream
 
 from tools.results import Failure
 from tools.services import Services, shared
 from tools.web.net.decompression import check_size, decoded
 from tools.web.net.guard import Guard, NotReached, address_guard, endpoint, web_address
+from tools.web.net.guarded_backend import GuardedBackend
 
 REDIRECTS = 10
 REQUEST_SECONDS = 30.0
@@ -53,16 +52,6 @@ class Response:
         message = Message()
         message["content-type"] = self.headers.get("content-type", "")
         return message.get_content_charset()
-
-
-class _GuardedBackend(httpcore.AsyncNetworkBackend):
-    """Pins the address below the pool, so TLS and connection reuse still go by the name."""
-
-    def __init__(self, guard: Guard, scheme: str) -> None:
-        self._guard, self._scheme = guard, scheme
-
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
-        return AnyIOStream(await self._guard.connect(host, port, self._scheme))
 
 
 class WebClient:
@@ -152,7 +141,7 @@ class WebClient:
                 ssl_context=guard.tls() if scheme == "https" else None,
                 max_connections=CONNECTIONS,
                 keepalive_expiry=5,
-                network_backend=_GuardedBackend(guard, scheme),
+                network_backend=GuardedBackend(guard, scheme),
             )
         return self._pools[scheme, trusted]
 

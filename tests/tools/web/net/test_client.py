@@ -1,4 +1,5 @@
 import gzip
+import socket
 import ssl
 import zlib
 from contextlib import aclosing
@@ -89,3 +90,18 @@ async def test_an_unknown_authority_is_not_trusted(client):
 
 async def test_https_to_a_plain_port_is_explained(client, site):
     assert "http against https" in (await client.request(f"https://{site.host}/")).advice
+
+
+async def test_a_connection_is_used_again_until_the_site_closes_it(client, site):
+    connections = []
+
+    def answer(_, response):
+        connections.append(response.connection)
+        response.reply("ok")
+
+    url = site.route("/", answer)
+    answers = [await client.request(url), await client.request(url)]
+    connections[0].shutdown(socket.SHUT_RDWR)
+    answers.append(await client.request(url))
+    assert [answer.content for answer in answers] == [b"ok"] * 3
+    assert connections[0] is connections[1] is not connections[2]

@@ -16,6 +16,9 @@ from tools.web.browser.actions.pointer import ACTION_MS, click, require_enabled
 from tools.web.browser.actions.targets import FIND_SECONDS, RETRY_SECONDS, find_any, plain
 from tools.web.browser.page_scripts import Gone, ask
 from tools.web.browser.page_text import inert, quoted
+from tools.web.browser.playwright_internals import (
+    ErrorText,
+)
 from tools.web.browser.session import Session
 from tools.web.browser.snapshot import Control, listed
 from tools.web.browser.steps import Stopped
@@ -155,7 +158,7 @@ async def upload(control: Control, files: Sequence[Path]) -> None:
         what = f"The {control.label} did not ask for a file."
         raise Stopped("bad_step", what, "Name the file field, or the button that opens it.") from None
     except Error as error:
-        if "Non-multiple" not in error.message:
+        if not ErrorText.ONE_FILE_ONLY.is_in(error):
             raise
         raise Stopped("bad_value", f"The {control.label} takes one file.", "Give one path.") from None
 

@@ -9,6 +9,10 @@ from playwright.async_api import TimeoutError as ActionTimeout
 
 from tools.web.browser.actions.targets import FIND_SECONDS, RETRY_SECONDS
 from tools.web.browser.page_text import quoted
+from tools.web.browser.playwright_internals import (
+    ErrorText,
+    click_was_sent,
+)
 from tools.web.browser.snapshot import Control
 from tools.web.browser.steps import Stopped
 
@@ -53,7 +57,7 @@ async def click(control: Control, count: int = 1, button: Literal["left", "right
         await handle.click(click_count=count, button=button, timeout=ACTION_MS, no_wait_after=True)
     except ActionTimeout as error:
         # Once the click is sent, what takes long is the page's own handler.
-        if "performing click action" not in error.message.rpartition("retrying")[2]:
+        if not click_was_sent(error):
             what = f"The {control.label} kept moving, or something lay over it."
             raise Stopped("not_clickable", what, "Close what covers it, or wait and try again.") from None
 
@@ -89,7 +93,7 @@ async def press(page: Page, key: str) -> None:
     try:
         await page.keyboard.press(key)
     except Error as error:
-        if "Unknown key" not in error.message:
+        if not ErrorText.UNKNOWN_KEY.is_in(error):
             raise
         for modifier in {"Shift", "Alt", "Meta", "ControlOrMeta"}.intersection(key.split("+")):
             await page.keyboard.up(modifier)
