@@ -16,8 +16,7 @@ from server.arguments.values import decoded
 from server.chats import chat_of
 from server.dispatch import Caller, Dispatcher
 from server.elicitation import QUESTION_RESULT, asker_for
-from server.instructions import INSTRUCTIONS
-from server.prompts import offered_prompts
+from server.prompts import INSTRUCTIONS, offered_prompts
 from tools.contract import Params, Tool
 from tools.replies.render import Reply
 

@@ -1,7 +1,5 @@
 """Long-lived parts that calls share: the index, the HTTP client, the browser, caches."""
 
-from __future__ import annotations
-
 import functools
 import threading
 from collections.abc import AsyncIterator, Callable

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from indexing.document import Document, Heading
 from indexing.errors import too_large
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 MAX_CHARACTERS = 50_000_000
 

@@ -10,7 +10,7 @@ from indexing.extraction.builder import Builder
 from indexing.extraction.html.html_reader import read_html
 from indexing.extraction.html.links import absolute_address
 from indexing.extraction.source import Source
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 MAX_ENTRIES = 5000
 

@@ -16,7 +16,7 @@ from indexing.extraction.decoding import byte_order_mark, decode
 from indexing.extraction.plain_text import read_text
 from indexing.extraction.saved_page import read_markup
 from indexing.extraction.source import Source
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")

@@ -42,7 +42,3 @@ def _markdown_headings(text: str) -> Iterator[Heading]:
 def fence_for(code: str, shortest: int) -> str:
     """Backticks that no run inside the code can close."""
     return "`" * max([shortest, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
-
-
-def one_line(text: str | None) -> str:
-    return " ".join((text or "").split())

@@ -1,10 +1,10 @@
 """Maps the names that assistants send onto the names that a tool declares."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from indexing.text.normalising import bare_name
 from server.arguments.values import forgive
 from tools.contract import Tool
 
@@ -37,19 +37,19 @@ class Healed:
 
 
 def heal(tool: Tool[Any], raw: Mapping[str, Any]) -> Healed:
-    declared = {_bare(name): name for name in tool.params.model_fields}
-    known = {_bare(other): name for name in declared.values() for other in SYNONYMS.get(name, ())}
-    known |= {_bare(other): name for other, name in tool.synonyms.items()} | declared
+    declared = {bare_name(name): name for name in tool.params.model_fields}
+    known = {bare_name(other): name for name in declared.values() for other in SYNONYMS.get(name, ())}
+    known |= {bare_name(other): name for other, name in tool.synonyms.items()} | declared
 
     def is_empty(name: str) -> bool:
-        return not forgive(tool.params, {known.get(_bare(name), name): raw[name]})
+        return not forgive(tool.params, {known.get(bare_name(name), name): raw[name]})
 
     def precedence(name: str) -> tuple[bool, ...]:
-        return is_empty(name), name not in declared.values(), _bare(name) not in declared
+        return is_empty(name), name not in declared.values(), bare_name(name) not in declared
 
     healed = Healed({}, [], {})
     for name in sorted(raw, key=precedence):
-        target = known.get(_bare(name))
+        target = known.get(bare_name(name))
         if target is None:
             healed.unknown.append(name)
         elif target not in healed.arguments:
@@ -57,7 +57,3 @@ def heal(tool: Tool[Any], raw: Mapping[str, Any]) -> Healed:
         elif not is_empty(name) and raw[name] != healed.arguments[target]:
             healed.overruled[name] = target
     return healed
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()

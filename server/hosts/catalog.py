@@ -1,12 +1,12 @@
 """Where each host keeps its servers, and what it wants in an entry."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from indexing.text.normalising import bare_name
 from server.options import BadSettings
 
 SERVER_NAME = "fieldglass"
@@ -113,10 +113,6 @@ def host_named(words: Sequence[str]) -> Host:
     """Takes several words, so that `install claude desktop` needs no quotes."""
     typed = " ".join(words)
     for host in HOSTS:
-        if _letters(typed) in map(_letters, (host.name, *host.aliases)):
+        if bare_name(typed) in map(bare_name, (host.name, *host.aliases)):
             return host
     raise BadSettings(f"Unknown host: {typed}. Choose one of {HOST_NAMES}.")
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())

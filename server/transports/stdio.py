@@ -3,18 +3,23 @@
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
 import anyio
 import psutil
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from mcp_types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
 
 from server.lifespan import limit_cleanup, open_dispatcher
 from server.protocol import build_server
-from server.transports.pending_replies import draining
 from tools.settings import Settings
 
 _PARENT_CHECK_SECONDS = 1.0
+DRAIN_SECONDS = 5.0
+Incoming = SessionMessage | Exception
 
 
 async def serve_stdio(settings: Settings) -> None:
@@ -59,3 +64,46 @@ async def _when_signalled(stop: Callable[[], None]) -> None:
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
             await anext(signals)
             stop()
+
+
+@asynccontextmanager
+async def draining(
+    incoming: AsyncIterable[Incoming], send: Callable[[SessionMessage], Awaitable[None]]
+) -> AsyncIterator[tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[SessionMessage]]]:
+    """Streams for the server, whose input ends once no request is open or `DRAIN_SECONDS` have passed.
+
+    So a client that closes its input, as a shell pipe does, still gets the replies that it is owed.
+    """
+    to_server, server_input = anyio.create_memory_object_stream[Incoming]()
+    server_output, from_server = anyio.create_memory_object_stream[SessionMessage]()
+    unanswered: set[str] = set()
+    answered = anyio.Condition()
+
+    async def pass_requests() -> None:
+        with to_server:
+            async for item in incoming:
+                match item.message if isinstance(item, SessionMessage) else None:
+                    case JSONRPCRequest(id=request):
+                        unanswered.add(str(request))
+                    case JSONRPCNotification(method="notifications/cancelled", params={"requestId": request}):
+                        unanswered.discard(str(request))
+                await to_server.send(item)
+            with anyio.move_on_after(DRAIN_SECONDS):
+                async with answered:
+                    while unanswered:
+                        await answered.wait()
+
+    async def pass_replies() -> None:
+        with from_server:
+            async for item in from_server:
+                await send(item)
+                if isinstance(item.message, JSONRPCResponse | JSONRPCError):
+                    async with answered:
+                        unanswered.discard(str(item.message.id))
+                        answered.notify()
+
+    async with anyio.create_task_group() as passing:
+        passing.start_soon(pass_requests)
+        passing.start_soon(pass_replies)
+        with server_input, server_output:
+            yield server_input, server_output

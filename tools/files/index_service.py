@@ -20,7 +20,6 @@ from tools.services import Services, shared
 from tools.settings import Settings
 
 FIRST_SCAN_SECONDS = 5.0
-REINDEX_SECONDS = 20.0
 _POLL_SECONDS = 0.05
 
 logger = logging.getLogger(__name__)
@@ -140,17 +139,17 @@ async def settled_state(services: Services) -> IndexState:
         await anyio.sleep(_POLL_SECONDS)
 
 
-async def reindex(services: Services, path: Path) -> None:
-    """Make our own write searchable before returning. A failure is logged, and left to the indexer."""
+async def reindex(services: Services, path: Path, seconds: float) -> None:
+    """Waits up to `seconds` for our own write to be searchable. A failure is left to the indexer."""
 
     def index() -> None:
         from indexing.index.update.indexer import index_now
         from tools.documents import worker_pool
 
-        index_now(index_scope(services), path, worker_pool(services))
+        try:
+            index_now(index_scope(services), path, worker_pool(services))
+        except Exception as error:
+            logger.warning("Could not index %s at once: %r", path, error)
 
-    try:
-        with anyio.move_on_after(REINDEX_SECONDS):
-            await anyio.to_thread.run_sync(index, abandon_on_cancel=True)
-    except Exception as error:
-        logger.warning("Could not index %s at once: %r", path, error)
+    with anyio.move_on_after(seconds):
+        await anyio.to_thread.run_sync(index, abandon_on_cancel=True)

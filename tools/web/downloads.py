@@ -47,15 +47,7 @@ async def save(services: Services, name: str, content: bytes | Path) -> Path | F
     except OSError as error:
         what = f"The file could not be saved in downloads ({error.strerror or 'the folder is busy'})."
         return Failure("cannot_save", what, "Check the free space and the permissions of --data-dir.")
-    indexed = anyio.Event()
-
-    async def index() -> None:
-        await reindex(services, path)
-        indexed.set()
-
-    services.tasks.start_soon(index)
-    with anyio.move_on_after(INDEX_SECONDS):
-        await indexed.wait()
+    await reindex(services, path, INDEX_SECONDS)
     return path
 
 

@@ -2,7 +2,7 @@
 
 from indexing.extraction.builder import raised, table
 from indexing.extraction.office.package import Element, Package, R
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"

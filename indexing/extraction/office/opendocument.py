@@ -9,7 +9,7 @@ from indexing.extraction.builder import Builder, raised
 from indexing.extraction.office.docx_styles import number, spell
 from indexing.extraction.office.package import BAD_PART, Element, Package
 from indexing.extraction.office.sheets import Cells, sheet_text
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 MAX_CELLS = 5_000_000
 """Cells that are not empty, in one table. One line of XML can repeat a cell a billion times."""

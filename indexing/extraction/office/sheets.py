@@ -4,7 +4,7 @@ from string import ascii_uppercase
 from typing import TypeAlias
 
 from indexing.extraction.builder import table
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 Cells: TypeAlias = dict[int, dict[int, str]]
 """By row, then by column, both from 1. No row and no cell is empty."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 
 def _string(get: Callable[[Any, int], int]) -> str:

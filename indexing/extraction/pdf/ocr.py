@@ -1,7 +1,6 @@
 """Reads scanned pages with rapidocr, which comes with the `ocr` extra and brings its own models."""
 
 import logging
-import os
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -20,7 +19,6 @@ _LONGEST_SIDE_PIXELS = 1600
 
 @cache
 def _engine() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.log_level": "error"})

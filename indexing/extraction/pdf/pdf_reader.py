@@ -12,7 +12,7 @@ from indexing.extraction.pdf.ocr import OCR_SECONDS, recognise_pages
 from indexing.extraction.pdf.pages import Content
 from indexing.extraction.pdf.pdfium_reader import read_with_pdfium
 from indexing.extraction.source import Source
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 
 _PLACEHOLDER_TITLES = ("untitled", "(anonymous)")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from indexing.index.prose import precedence
-from indexing.index.update.entries import Entry
-from indexing.index.update.read_entry import read_document, read_plain
+from indexing.index.update.entries import Entry, read_document, read_plain
 from indexing.index.update.walk import Found
 from indexing.processes.pool import WorkerPool
 

@@ -1,15 +1,28 @@
 """A file made ready for the database, so that the thread that writes does nothing else."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from indexing.document import Document
-from indexing.index.update.walk import Found
+from indexing.errors import Unreadable
+from indexing.extraction.decoding import SAMPLE_BYTES, is_binary
+from indexing.extraction.extract import extract, needs_worker
+from indexing.extraction.plain_text import read_text
+from indexing.extraction.source import Source
+from indexing.index.update.walk import IN_THE_CLOUD, Found
+from indexing.processes.pool import WorkerPool
 from indexing.text.passages import split_passages
 from indexing.text.words import searchable, storable
 
 CHUNK_CHARACTERS = 8000
 PHRASE_CHARACTERS = 80
+_OPEN_ONCE_BYTES = 128 * 1024
+_PASSING_PROBLEMS = ("cannot_open", "permission_denied", "cancelled")
+
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +56,41 @@ def _chunks(document: Document) -> Iterator[Chunk]:
         counted = passage.offset
         text = passage.text if passage.text.isascii() else storable(passage.text)
         yield Chunk(passage.offset, line if document.kind == "text" else None, text, searchable(text))
+
+
+def read_plain(file: Found) -> Entry | None:
+    """None for a file that needs `read_document`."""
+    if file.placeholder:
+        return Entry(file, problem=IN_THE_CLOUD)
+    try:
+        source = _source(file)
+        if file.size <= _OPEN_ONCE_BYTES:
+            source = Source(source.read(), source.name)
+        if needs_worker(source):
+            return None
+        if is_binary(source.head(SAMPLE_BYTES)):
+            return Entry(file)
+        return Entry.of(file, read_text(source, source.read()))
+    except Exception as error:
+        return _by_name(file, error)
+
+
+def read_document(file: Found, workers: WorkerPool) -> Entry:
+    try:
+        return Entry.of(file, workers.run(extract, _source(file)))
+    except (Unreadable, RuntimeError) as error:
+        return _by_name(file, error)
+
+
+def _by_name(file: Found, error: Exception) -> Entry:
+    if not isinstance(error, Unreadable):
+        logger.error("Could not index %r", file.path, exc_info=error)
+        return Entry(file, problem="Fieldglass hit a bug of its own; the details are in its log.")
+    if error.code == "unknown_format":
+        return Entry(file)
+    return Entry(file, problem=error.what, retry=error.code in _PASSING_PROBLEMS)
+
+
+def _source(file: Found) -> Source:
+    path = Path(file.path)
+    return Source(path, path.name)

@@ -15,8 +15,7 @@ from indexing.index.progress import Progress, read_progress
 from indexing.index.scope import Scope
 from indexing.index.sqlite_file import Damaged
 from indexing.index.update.backlog import Backlog
-from indexing.index.update.entries import Entry
-from indexing.index.update.read_entry import read_document, read_plain
+from indexing.index.update.entries import Entry, read_document, read_plain
 from indexing.index.update.store import Store
 from indexing.index.update.walk import Found, Walk
 from indexing.processes.pool import WorkerPool

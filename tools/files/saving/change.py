@@ -121,8 +121,7 @@ async def change(call: Call, name: str, make: Callable[[Target], Revision], *, w
         if status:
             last_seen.remember(call, path, status)
     # The change is made, so a slow index must not turn the reply into a timeout.
-    with anyio.move_on_after(call.seconds_left(1, _INDEX_SECONDS)):
-        await reindex(services, path)
+    await reindex(services, path, call.seconds_left(1, _INDEX_SECONDS))
     record = Record(revision.summary, {"path": str(path)}, page=revision.page, line=revision.line)
     return Listing([record], notes=revision.notes)
 

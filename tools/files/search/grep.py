@@ -11,11 +11,10 @@ from collections.abc import Iterator
 import anyio
 from anyio.abc import TaskGroup
 
-from tools.concurrency import run_detached
+from tools.concurrency import each, run_detached, work_ahead
 from tools.contract import Call
 from tools.documents import WORKERS
 from tools.files.search import ripgrep
-from tools.files.search.ahead import each, work_ahead
 from tools.files.search.filters import answer, select, time_limit
 from tools.files.search.grep_input import ENCODED_SUFFIXES, Opened, open_text
 from tools.files.search.grep_lines import Stretch, find_hits

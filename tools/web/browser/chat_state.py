@@ -24,6 +24,7 @@ class Memory:
     turn: anyio.Lock = field(default_factory=anyio.Lock)
     """Calls of one chat take turns."""
     generation: int = 0
+    """Counts the chat's actions in the browser. A page that `fetch` renders is none."""
     ref_numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
     passwords: Passwords = field(default_factory=Passwords)
     shown: Shown | None = None

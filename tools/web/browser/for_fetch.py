@@ -1,28 +1,22 @@
 """What fetch borrows from the browser: a page after its scripts have run, and the chat's cookies."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import anyio
+import httpx
 
 from tools.contract import Call
 from tools.results import Failure
-from tools.web.browser.chat_state import memory_of
 from tools.web.browser.steps import Stopped
+from tools.web.net.client import Response
 
 RENDER_SECONDS = 25.0
 
+_HEADERS = httpx.Headers({"content-type": "text/html; charset=utf-8"})
 _ADVICE = "Try web_browse, or use another source."
 
 
-@dataclass(frozen=True, slots=True)
-class Rendered:
-    url: str
-    status: int
-    html: str
-
-
-async def render_page(url: str, call: Call) -> Rendered | Failure:
+async def render_page(url: str, call: Call) -> Response | Failure:
     """Uses a tab of its own in the chat's context, and leaves the chat's current tab alone."""
     from playwright.async_api import Error
 
@@ -40,8 +34,8 @@ async def render_page(url: str, call: Call) -> Rendered | Failure:
                     await tab.attach()
                     await tab.go(partial(tab.page.goto, url))
                     await tab.settle()
-                    html = await page_html(tab)
-                    return Rendered(tab.page.url, tab.status, html)
+                    html = (await page_html(tab)).encode(errors="replace")
+                    return Response(tab.page.url, tab.status, _HEADERS, html)
             finally:
                 await tab.close()
     except Stopped as stopped:
@@ -50,13 +44,3 @@ async def render_page(url: str, call: Call) -> Rendered | Failure:
         return Failure("page_failed", "The browser could not show the page.", _ADVICE)
     except TimeoutError:
         return Failure("timeout", "The page's scripts did not finish in time.", _ADVICE)
-
-
-async def cookie_header(url: str, call: Call) -> str | None:
-    """The cookies that this chat's browser held for the address when last used. Never starts the browser."""
-    return memory_of(call).cookie_header(url)
-
-
-def generation(call: Call) -> int:
-    """Counts the chat's actions in the browser. `render_page` does not change it."""
-    return memory_of(call).generation

@@ -19,9 +19,7 @@ from tools.web.browser.chat_state import memory_of
 from tools.web.browser.chromium import chromium
 from tools.web.browser.last_reply import Shown
 from tools.web.browser.page_reply import look, session_notes
-from tools.web.browser.playwright_internals import (
-    ErrorText,
-)
+from tools.web.browser.playwright_internals import ErrorText
 from tools.web.browser.session import NO_PAGE, Session
 from tools.web.browser.steps import Action, Step, Stopped
 from tools.web.browser.tab import CRASHED

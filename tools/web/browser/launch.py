@@ -10,11 +10,7 @@ from typing import Any, cast
 
 from playwright.async_api import Browser, Error, Playwright, ProxySettings
 
-from tools.web.browser.playwright_internals import (
-    DISABLED_FEATURES,
-    ErrorText,
-    shorten_idle_waits,
-)
+from tools.web.browser.playwright_internals import DISABLED_FEATURES, ErrorText, shorten_idle_waits
 
 LAUNCH_SECONDS = 30.0
 

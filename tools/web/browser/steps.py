@@ -1,7 +1,6 @@
 """A step of web_browse, and the other ways in which assistants write one."""
 
 import json
-import re
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from indexing.errors import ExplainedError
+from indexing.text.normalising import bare_name
 from tools.contract import Params, Verbatim
 from tools.results import Failure
 
@@ -114,7 +114,7 @@ _POINTING = ("click", "hover", "check", "uncheck")
 
 
 def _bare(name: object) -> str:
-    return re.sub(r"[\W_]+", "", str(name)).lower().removeprefix("browser")
+    return bare_name(str(name)).removeprefix("browser")
 
 
 def _text(value: object) -> str | None:

@@ -14,9 +14,7 @@ from tools.results import Failure
 from tools.web.browser.devtools import DevTools
 from tools.web.browser.guard_proxy import Ticket
 from tools.web.browser.page_scripts import ask
-from tools.web.browser.playwright_internals import (
-    ErrorText,
-)
+from tools.web.browser.playwright_internals import ErrorText
 from tools.web.browser.snapshot import WEB_PAGE, Refs, Snapshot, take_snapshot
 from tools.web.browser.steps import Stopped
 from tools.web.net.guard import NotReached, endpoint, web_address

@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote
 
 from indexing.document import Document
+from indexing.text.normalising import bare_name
 
 _PAGE = re.compile(r"(?:^|&)page=(\d{1,9})")
 _QUOTATION = re.compile(r":~:text=(?:[^,&]*-,)?([^,&]+)")
@@ -24,9 +25,5 @@ def fragment_offset(document: Document, fragment: str) -> int | None:
         return document.page_starts[int(page[1]) - 1]
     if name == "top":
         return 0
-    wanted = _letters(name)
-    return next((it.offset for it in document.headings if wanted and _letters(it.title) == wanted), None)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    wanted = bare_name(name)
+    return next((it.offset for it in document.headings if wanted and bare_name(it.title) == wanted), None)

@@ -31,12 +31,12 @@ async def fetch(params: FetchParams, call: Call) -> Result:
     if isinstance(result, Picture):
         return result
     anew = ["The page was downloaded anew, so earlier offsets may have moved."]
-    notes = (*result.notes, *copy.loaded.found.notes, *(anew if params.offset and not kept else ()))
+    notes = (*result.notes, *copy.found.notes, *(anew if params.offset and not kept else ()))
     return replace(result, notes=notes)
 
 
 async def _show(copy: Copy, params: FetchParams, call: Call) -> Result:
-    found, path = copy.loaded.found, copy.loaded.path
+    found, path = copy.found, copy.found.path
     address, sent_to = split_fragment(found.url)
     headers = {"url": address, "path": str(path) if path else None}
     if found.document.kind == "picture":
@@ -63,7 +63,7 @@ async def _search_all_of(
         whole = await copy.full_page(call.services)
         if isinstance(whole, Failure):
             return whole
-        copy.widened = await run_detached(widen, copy.loaded.found.document, whole)
+        copy.widened = await run_detached(widen, copy.found.document, whole)
     result = await show_document(copy.widened.document, params.offset or 0, params.query, headers, call)
     return copy.widened.placed(result) if isinstance(result, Listing) else result
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from email.message import Message
 from http.cookiejar import CookieJar
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urldefrag, urlsplit
 
 import anyio
@@ -35,6 +35,8 @@ class Retrieved:
     """Of the kind "picture", and empty, for a picture."""
     notes: tuple[str, ...] = ()
     """About the page, whichever part of it is shown."""
+    path: Path | None = None
+    """Where a document was saved."""
 
 
 async def download_document(

@@ -1,21 +1,18 @@
 """Brings in a page by whatever it takes: a download, the browser, the downloads folder."""
 
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
 
 import anyio
-import httpx
 
 from indexing.text.markdown import markdown_headings
 from tools.concurrency import run_detached
 from tools.contract import Call
 from tools.results import Failure
 from tools.web import downloads
-from tools.web.browser.for_fetch import cookie_header, render_page
+from tools.web.browser.chat_state import memory_of
+from tools.web.browser.for_fetch import render_page
 from tools.web.fetch.blocked_pages import WALL_CHARACTERS, doubts, wall
 from tools.web.fetch.http_document import Retrieved, noting, read_response, retrieve
-from tools.web.net.client import Response
 
 _REPLY_SECONDS = 2.0
 _GARBLED_CHARACTERS = 3
@@ -25,17 +22,10 @@ _RENDERED = "The page needs scripts, so it was read in the browser."
 _NO_TEXT = Failure("empty_page", "The page has no text.", "Try web_browse, or use another source.")
 
 
-@dataclass(frozen=True, slots=True)
-class Loaded:
-    found: Retrieved
-    path: Path | None = None
-    """Where a document was saved."""
-
-
-async def load(url: str, call: Call) -> Loaded | Failure:
+async def load(url: str, call: Call) -> Retrieved | Failure:
     with anyio.move_on_after(call.seconds_left(_REPLY_SECONDS / 2)):
         call.doing("Downloading the page")
-        found = await retrieve(url, call.services, partial(cookie_header, call=call))
+        found = await retrieve(url, call.services, memory_of(call).cookie_header)
         if isinstance(found, Failure):
             return found
         if found.document.kind not in _NOT_SAVED:
@@ -44,11 +34,11 @@ async def load(url: str, call: Call) -> Loaded | Failure:
             found = await _web_page(url, found, call)
         elif found.document.kind == "text":
             found = await _text(found)
-        return found if isinstance(found, Failure) else Loaded(found)
+        return found
     return Failure("timeout", "Getting and reading the page took too long.", "Use another source.")
 
 
-async def _saved(found: Retrieved, call: Call) -> Loaded:
+async def _saved(found: Retrieved, call: Call) -> Retrieved:
     """The name's ending is made to match the bytes, so that the file opens as a document and no program."""
     source, kind = found.source, found.document.kind
     suffixes = _SUFFIXES.get(kind, (f".{kind}",))
@@ -56,7 +46,7 @@ async def _saved(found: Retrieved, call: Call) -> Loaded:
     call.doing("Saving the document")
     path = await downloads.save(call.services, name, source.content)
     found = replace(found, source=replace(source, content=b""))
-    return Loaded(noting(found, path.what)) if isinstance(path, Failure) else Loaded(found, path)
+    return noting(found, path.what) if isinstance(path, Failure) else replace(found, path=path)
 
 
 async def _text(found: Retrieved) -> Retrieved:
@@ -96,9 +86,5 @@ async def _rendered(url: str, call: Call) -> Retrieved | Failure:
     call.doing("Running the page's scripts")
     with anyio.move_on_after(call.seconds_left(2 * _REPLY_SECONDS)):
         page = await render_page(url, call)
-        if isinstance(page, Failure):
-            return page
-        headers = httpx.Headers({"content-type": "text/html; charset=utf-8"})
-        response = Response(page.url, page.status, headers, page.html.encode(errors="replace"))
-        return await read_response(response, call.services)
+        return page if isinstance(page, Failure) else await read_response(page, call.services)
     return Failure("timeout", "The browser took too long.", "Try web_browse, or use another source.")

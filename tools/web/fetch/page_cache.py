@@ -12,8 +12,9 @@ from tools.contract import Call
 from tools.documents import extract_document
 from tools.results import Failure
 from tools.services import Services, shared, sized_cache
-from tools.web.browser.for_fetch import generation
-from tools.web.fetch.load_page import Loaded, load
+from tools.web.browser.chat_state import memory_of
+from tools.web.fetch.http_document import Retrieved
+from tools.web.fetch.load_page import load
 from tools.web.fetch.outside_main import Widened
 
 CACHE_BYTES = 64 * 1024**2
@@ -29,14 +30,14 @@ Key = tuple[str, str]
 
 @dataclass(slots=True)
 class Copy:
-    loaded: Loaded
+    found: Retrieved
     generation: int
     fetched_at: float = field(default_factory=anyio.current_time)
     whole: Document | None = None
     widened: Widened | None = None
 
     async def full_page(self, services: Services) -> Document | Failure:
-        found = self.loaded.found
+        found = self.found
         if found.document.kind != "html":
             return found.document
         if not self.whole:
@@ -48,7 +49,7 @@ class Copy:
 
     @property
     def size(self) -> int:
-        found = self.loaded.found
+        found = self.found
         forms = _FORMS_OF_A_PAGE if found.document.kind == "html" else 1
         return forms * sys.getsizeof(found.document.text) + sys.getsizeof(found.source.content)
 
@@ -71,7 +72,7 @@ class Copies:
         if copy is None or is_continuing:
             return copy
         is_fresh = anyio.current_time() - copy.fetched_at < FRESH_SECONDS
-        return copy if is_fresh and copy.generation == generation(call) else None
+        return copy if is_fresh and copy.generation == memory_of(call).generation else None
 
     async def download(self, url: str, call: Call) -> Copy | Failure:
         """Calls of one chat that want the same address at once share the work."""
@@ -89,13 +90,13 @@ class Copies:
             download.ended.set()
 
     async def _load(self, url: str, call: Call) -> Copy | Failure:
-        before = generation(call)
+        before = memory_of(call).generation
         loaded = await load(url, call)
         if isinstance(loaded, Failure):
             return loaded
         copy = Copy(loaded, before)
         # The caller may go on with the address that it gave, or with the one that the reply shows.
-        for address in (loaded.found.url, url):
+        for address in (loaded.url, url):
             self._kept[_key(address, call)] = copy
         return copy
 

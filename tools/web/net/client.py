@@ -2,7 +2,7 @@
 
 import base64
 import ssl
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.message import Message
 from http.cookiejar import CookieJar
@@ -30,7 +30,7 @@ _HEADERS = {
 _BYTE_FOR_BYTE = "latin-1"
 """Cookies go back as the bytes that came, whatever their encoding."""
 
-CookieSource = Callable[[str], Awaitable[str | None]]
+CookieSource = Callable[[str], str | None]
 """From an address to its Cookie header."""
 
 
@@ -116,7 +116,7 @@ class WebClient:
         for _ in range(REDIRECTS + 1):
             request.headers.encoding = _BYTE_FOR_BYTE
             cookies.set_cookie_header(request)
-            if held and (header := await held(str(request.url))):
+            if held and (header := held(str(request.url))):
                 _add_cookies(request, header)
             if request.url.scheme == "http" and self._guard.proxy_for(str(request.url)):
                 request.headers["Connection"] = "close"

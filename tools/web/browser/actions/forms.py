@@ -16,9 +16,7 @@ from tools.web.browser.actions.pointer import ACTION_MS, click, require_enabled
 from tools.web.browser.actions.targets import FIND_SECONDS, RETRY_SECONDS, find_any, plain
 from tools.web.browser.page_scripts import Gone, ask
 from tools.web.browser.page_text import inert, quoted
-from tools.web.browser.playwright_internals import (
-    ErrorText,
-)
+from tools.web.browser.playwright_internals import ErrorText
 from tools.web.browser.session import Session
 from tools.web.browser.snapshot import Control, listed
 from tools.web.browser.steps import Stopped

@@ -9,10 +9,7 @@ from playwright.async_api import TimeoutError as ActionTimeout
 
 from tools.web.browser.actions.targets import FIND_SECONDS, RETRY_SECONDS
 from tools.web.browser.page_text import quoted
-from tools.web.browser.playwright_internals import (
-    ErrorText,
-    click_was_sent,
-)
+from tools.web.browser.playwright_internals import ErrorText, click_was_sent
 from tools.web.browser.snapshot import Control
 from tools.web.browser.steps import Stopped
 

@@ -5,7 +5,7 @@ import re
 
 from lxml import etree
 
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 from tools.web.search.keywords import keywords
 from tools.web.search.provider_client import Api
 from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date

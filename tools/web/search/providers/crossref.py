@@ -7,7 +7,7 @@ from functools import partial
 
 from pydantic import AliasPath, BaseModel, Field
 
-from indexing.text.markdown import one_line
+from indexing.text.normalising import one_line
 from tools.web.search.keywords import keywords
 from tools.web.search.markup import plain_text
 from tools.web.search.provider_client import Api, from_json
