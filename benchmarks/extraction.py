@@ -35,7 +35,7 @@ for line in sys.stdin:
     found = [page.text, page.title, page.date] if page else ["", None, None]
     print(json.dumps([*found, seconds]), flush=True)
 """
-LINK_ADDRESS = re.compile(r"(?<=\])\([^)\s]*\)")
+LINK_URL = re.compile(r"(?<=\])\([^)\s]*\)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ class Score:
 def score(page: LabelledPage, text: str, title: str | None, date: str | None, seconds: float) -> Score:
     return Score(
         page.type,
-        word_f1(LINK_ADDRESS.sub("", text), page.text),
+        word_f1(LINK_URL.sub("", text), page.text),
         word_f1(text, page.text),
         words(title or "") == words(page.title) if page.title else None,
         date == page.date[:10] if page.date else None,

@@ -29,7 +29,7 @@ from tests.support.site import Site
 
 QUESTIONS = Path(__file__).with_name("data") / "passage_questions.jsonl"
 SHORT = 2000
-_ADDRESS = re.compile(r"\]\((?:[^\s()]|\([^\s()]*\))*\)")
+_URL = re.compile(r"\]\((?:[^\s()]|\([^\s()]*\))*\)")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Outcome:
 
 
 def _holds(markdown: str, answer: str) -> bool:
-    return _letters(answer) in _letters(_ADDRESS.sub("", markdown))
+    return _letters(answer) in _letters(_URL.sub("", markdown))
 
 
 def _letters(text: str) -> str:

@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.harness import PROGRAM, ask, isolated_flags, median_ms, report, seconds, stdio_client
 from benchmarks.query import until_ready
 from indexing.embeddings import Embedder
-from indexing.index.prose import PASSAGE_CHARACTERS, Stretch
+from indexing.index.prose import PASSAGE_CHARACTERS, EmbeddedPassage
 from indexing.index.update.indexer import catch_up
 from indexing.index.vectors import embedder_process
 from indexing.index.vectors.encoding import Encoded
@@ -47,7 +47,7 @@ def write_files(judged: Path, tree: Path, passages: int) -> None:
 def store_synthetic(vectors: VectorScope, dimensions: int) -> None:
     chance = random.Random(0)
 
-    def synthetic(embedder: Embedder, stretch: Stretch) -> Encoded:
+    def synthetic(embedder: Embedder, stretch: EmbeddedPassage) -> Encoded:
         return Encoded(chance.randbytes(dimensions), chance.randbytes(2 * WORDS_A_PASSAGE), b"")
 
     catch_up(vectors.scope)

@@ -1,4 +1,4 @@
-"""Knows text: extraction, passages, ranking and the index."""
+"""Text and search: extraction, passages, ranking and the index."""
 
 import os
 

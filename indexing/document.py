@@ -1,4 +1,4 @@
-"""What every file and page becomes."""
+"""`Document`: the extracted text of any file or page, with its headings and page starts."""
 
 import datetime
 from bisect import bisect_right

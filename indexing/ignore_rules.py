@@ -1,4 +1,4 @@
-"""What the index, glob and grep leave out of a walk."""
+"""Ignore rules: .gitignore, --exclude, hidden entries and dependency folders that every walk skips."""
 
 import fnmatch
 import os

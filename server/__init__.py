@@ -1,1 +1,1 @@
-"""Speaks MCP: command line, transports, registry, dispatch, healing and consent."""
+"""The MCP server: command line, transports, dispatch and consent."""

@@ -1,4 +1,4 @@
-"""Tells one chat from another, which keeps consent, cached pages and browser state apart."""
+"""Chat identity, which keeps consent, cached pages and browser state apart."""
 
 import secrets
 from typing import Any

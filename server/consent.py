@@ -1,4 +1,4 @@
-"""Whether a chat may send anything beyond the computer."""
+"""Consent to web access, asked once for each chat."""
 
 import secrets
 import time
@@ -23,14 +23,14 @@ QUESTION = (
 _SETTING = "The person can start Fieldglass with --consent allow (FIELDGLASS_CONSENT=allow)"
 
 
-class Answer(Enum):
+class Decision(Enum):
     YES = auto()
     NO = auto()
     LATER = auto()
     """The question goes out in place of the reply, and the answer comes with a repeat of the call."""
 
 
-Ask = Callable[[], Awaitable[Answer | None]]
+Ask = Callable[[], Awaitable[Decision | None]]
 """Gives None, and never raises, where the host turns out to be unable to ask."""
 
 
@@ -40,7 +40,7 @@ class Asker:
 
     ask: Ask | None
     """None where the question can only go out in place of a reply."""
-    answer: Answer | None = None
+    answer: Decision | None = None
     """What the person said to the question that an earlier round of this call sent."""
 
 
@@ -48,7 +48,7 @@ class Asker:
 class _Question:
     expires: float
     closed: anyio.Event = field(default_factory=anyio.Event)
-    answer: Answer | None = None
+    answer: Decision | None = None
 
 
 @dataclass
@@ -57,8 +57,8 @@ class _Chat:
     code: str | None = None
     question: _Question | None = None
 
-    def close_question(self, answer: Answer | None) -> None:
-        self.granted |= answer is Answer.YES
+    def close_question(self, answer: Decision | None) -> None:
+        self.granted |= answer is Decision.YES
         if self.question:
             self.question.answer = answer
             self.question.closed.set()
@@ -71,10 +71,10 @@ class Consent:
         self._tasks = tasks
         self._chats: TTLCache[str, _Chat] = TTLCache(MAX_CHATS, IDLE_SECONDS, clock)
 
-    async def obtain(self, chat_id: str, code: str | None, asker: Asker | None) -> Answer | Failure:
+    async def obtain(self, chat_id: str, code: str | None, asker: Asker | None) -> Decision | Failure:
         """YES, LATER, or the reason why the call may not go on."""
         if self._setting == "allow":
-            return Answer.YES
+            return Decision.YES
         if self._setting == "deny":
             return Failure(
                 "consent_denied",
@@ -85,10 +85,10 @@ class Consent:
         if asker and asker.answer:
             chat.close_question(asker.answer)
         if chat.granted:
-            return Answer.YES
+            return Decision.YES
         with anyio.move_on_after(ANSWER_SECONDS):
             answer = asker and (asker.answer or await _elicit(chat, asker, self._tasks))
-            if answer is Answer.NO:
+            if answer is Decision.NO:
                 advice = f"Try again only if the person asks. If they saw no question: {_SETTING}."
                 return Failure("consent_denied", "Web access was declined; nothing was sent.", advice)
             return answer or _relay(chat, code)
@@ -96,7 +96,7 @@ class Consent:
         return Failure("consent_required", "The question about web access got no answer.", advice)
 
 
-async def _elicit(chat: _Chat, asker: Asker, tasks: TaskGroup) -> Answer | None:
+async def _elicit(chat: _Chat, asker: Asker, tasks: TaskGroup) -> Decision | None:
     while (shared := chat.question) and shared.expires > anyio.current_time():
         with anyio.CancelScope(deadline=shared.expires):
             await shared.closed.wait()
@@ -104,7 +104,7 @@ async def _elicit(chat: _Chat, asker: Asker, tasks: TaskGroup) -> Answer | None:
             return shared.answer
     question = chat.question = _Question(anyio.current_time() + ANSWER_SECONDS)
     if asker.ask is None:
-        return Answer.LATER
+        return Decision.LATER
     tasks.start_soon(_await_answer, chat, question, asker.ask)
     await question.closed.wait()
     return question.answer
@@ -119,10 +119,10 @@ async def _await_answer(chat: _Chat, question: _Question, ask: Ask) -> None:
         chat.close_question(answer)
 
 
-def _relay(chat: _Chat, code: str | None) -> Answer | Failure:
+def _relay(chat: _Chat, code: str | None) -> Decision | Failure:
     if chat.code and code and code.strip() == chat.code:
         chat.granted, chat.code = True, None
-        return Answer.YES
+        return Decision.YES
     chat.code = chat.code or f"ok-{secrets.token_hex(4)}"
     return Failure(
         "consent_required",

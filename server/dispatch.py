@@ -1,4 +1,4 @@
-"""One call, from raw arguments to reply text."""
+"""The dispatcher: one call, from raw arguments to reply text."""
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 
 from server.arguments.parse import parse
-from server.consent import Answer, Asker, Consent
+from server.consent import Asker, Consent, Decision
 from tools.contract import CALL_SECONDS, Call, Params, Tool, WebParams
 from tools.replies.render import Reply, render
 from tools.results import Failure, Result
@@ -84,7 +84,7 @@ class Dispatcher:
     async def _handle(self, tool: Tool[Any], params: Params, call: Call, caller: Caller) -> Result | None:
         if isinstance(params, WebParams):
             verdict = await self._consent.obtain(caller.chat, params.consent, caller.asker)
-            if verdict is not Answer.YES:
+            if verdict is not Decision.YES:
                 return verdict if isinstance(verdict, Failure) else None
         return await tool.handler(params, call)
 

@@ -1,4 +1,4 @@
-"""Puts the consent question through the host, in the way that its protocol version allows."""
+"""MCP elicitation of consent, in the way that the host's protocol version allows."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from mcp import MCPError
 from mcp.server import ServerRequestContext
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from server.consent import QUESTION, Answer, Asker
+from server.consent import QUESTION, Asker, Decision
 
 _KEY = "consent"
 # The field is required because a host may accept an empty form without showing it.
@@ -33,7 +33,7 @@ def asker_for(context: ServerRequestContext[Any, Any], params: types.CallToolReq
     if modes is None or (modes.form is None and modes.url is not None):
         return None
 
-    async def ask() -> Answer | None:
+    async def ask() -> Decision | None:
         try:
             return _answer(await context.session.elicit_form(QUESTION, _FORM, context.request_id))
         except (MCPError, ValueError, anyio.BrokenResourceError, anyio.ClosedResourceError):
@@ -46,6 +46,6 @@ def asker_for(context: ServerRequestContext[Any, Any], params: types.CallToolReq
     return Asker(None, _answer(response) if isinstance(response, types.ElicitResult) else None)
 
 
-def _answer(response: types.ElicitResult) -> Answer:
+def _answer(response: types.ElicitResult) -> Decision:
     agreed = response.action == "accept" and (response.content or {}).get("allow") is True
-    return Answer.YES if agreed else Answer.NO
+    return Decision.YES if agreed else Decision.NO

@@ -1,4 +1,4 @@
-"""Owns everything that lives as long as the process."""
+"""The lifespan of the process: start-up of shared services, and a bounded shutdown."""
 
 import os
 import threading

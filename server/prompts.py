@@ -1,4 +1,4 @@
-"""Ready-made tasks that a host offers the person."""
+"""The server's instructions for the assistant, and the MCP prompts that a host offers the person."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Which tools exist, and which of them the settings offer."""
+"""The tool registry, and which tools the settings offer."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""What the assistant can do. Knows nothing of MCP."""
+"""The tools that the assistant calls. They know nothing of MCP."""

@@ -1,4 +1,4 @@
-"""Runs a blocking call that nothing may have to wait for."""
+"""Concurrency helpers: daemon threads, and parallel work whose results come in order."""
 
 import asyncio
 import threading

@@ -41,7 +41,7 @@ class When(StrEnum):
         return datetime.timedelta(days={"day": 1, "week": 7, "month": 31, "year": 366}[self])
 
 
-class IsAddress:
+class IsUrl:
     """Marks text as a web address, so that one given without a scheme gains one."""
 
 
@@ -49,7 +49,7 @@ class IsVerbatim:
     """Marks text in which the empty string is a value."""
 
 
-Address = Annotated[str, IsAddress, Field(max_length=8000)]
+Url = Annotated[str, IsUrl, Field(max_length=8000)]
 Verbatim = Annotated[str, IsVerbatim]
 Query = Annotated[str, Field(max_length=QUERY_CHARACTERS)]
 Offset = Annotated[int, Field(ge=0, lt=10**15)]

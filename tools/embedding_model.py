@@ -15,7 +15,7 @@ from tools.concurrency import run_detached
 from tools.services import Services, shared
 
 if TYPE_CHECKING:
-    from indexing.ranking.similarity import Meanings
+    from indexing.ranking.similarity import PassageVectors
 
 RETRY_SECONDS = 900.0
 
@@ -25,16 +25,16 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True, slots=True)
 class NoModel:
     reason: str
-    """A clause for a note, with the remedy and without a full stop."""
+    """A clause for a note, with the advice and without a full stop."""
 
 
-class Model:
+class EmbeddingModel:
     def __init__(self, services: Services) -> None:
         self._model_dir, self._name = services.settings.model_dir, services.settings.model
         self._tasks = services.tasks
         self._loading = threading.Lock()
         self._loaded: Embedder | None = None
-        self._meanings: Meanings | None = None
+        self._passage_vectors: PassageVectors | None = None
         self._absent = NoModel("the embedding model is not downloaded (`fieldglass setup` gets it)")
         self._next_download = -math.inf
 
@@ -53,14 +53,14 @@ class Model:
             self._tasks.start_soon(self._download)
         return self._absent
 
-    async def meanings(self) -> Meanings | NoModel:
+    async def vectors(self) -> PassageVectors | NoModel:
         embedder = await self.embedder()
         if isinstance(embedder, NoModel):
             return embedder
-        from indexing.ranking.similarity import Meanings
+        from indexing.ranking.similarity import PassageVectors
 
-        self._meanings = self._meanings or Meanings(embedder)
-        return self._meanings
+        self._passage_vectors = self._passage_vectors or PassageVectors(embedder)
+        return self._passage_vectors
 
     def load(self) -> Embedder | NoModel | None:
         """Blocks. None until the model is downloaded."""
@@ -83,5 +83,5 @@ class Model:
 
 
 @shared
-def model(services: Services) -> Model:
-    return Model(services)
+def embedding_model(services: Services) -> EmbeddingModel:
+    return EmbeddingModel(services)

@@ -1,4 +1,4 @@
-"""What a handler returns. Text here is raw: `tools.replies.render` alone escapes, cuts and pages it."""
+"""The result types of handlers. Text here is raw: `replies.render` alone escapes, cuts and pages it."""
 
 import datetime
 from collections.abc import Mapping, Sequence

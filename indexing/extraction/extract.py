@@ -1,4 +1,4 @@
-"""The one route from bytes to text. A reader's libraries load when its format is first met."""
+"""Extracts a `Document` from any bytes. A reader's libraries load when its format is first met."""
 
 import pkgutil
 from dataclasses import replace

@@ -8,7 +8,7 @@ from lxml import etree
 from indexing.document import Document
 from indexing.extraction.builder import Builder
 from indexing.extraction.html.html_reader import read_html
-from indexing.extraction.html.links import absolute_address
+from indexing.extraction.html.links import absolute_url
 from indexing.extraction.source import Source
 from indexing.text.normalising import one_line
 
@@ -61,7 +61,7 @@ def _links(entry: etree._Element, base: str | None) -> list[str]:
         for link in entry.iterchildren("{*}link", "{*}enclosure")
         if link.get("rel", "alternate") in ("alternate", "enclosure")
     ]
-    return [address for it in references if it.strip() and (address := absolute_address(base, it))]
+    return [url for it in references if it.strip() and (url := absolute_url(base, it))]
 
 
 def _text(element: etree._Element, base: str | None) -> str:

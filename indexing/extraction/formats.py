@@ -1,4 +1,4 @@
-"""Which reader takes which bytes. A new format is one module and one line of `FORMATS` or `PACKAGES`."""
+"""Format detection. A new format is one module and one line of `FORMATS` or `PACKAGES`."""
 
 import re
 from collections.abc import Callable

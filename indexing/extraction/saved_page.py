@@ -1,4 +1,4 @@
-"""HTML that is on disk or inside another document. All of it is kept: none of it is a site's furniture."""
+"""HTML that is on disk or inside another document. All of it is kept, since none is boilerplate."""
 
 from dataclasses import replace
 

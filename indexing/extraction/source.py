@@ -1,4 +1,4 @@
-"""Bytes on their way to becoming a document."""
+"""`Source`: the bytes or file to extract, with its name, URL and media type."""
 
 import io
 import os

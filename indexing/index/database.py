@@ -1,4 +1,4 @@
-"""The database of files and their words."""
+"""The schema of the index: files, chunks and the FTS5 tables."""
 
 import os
 import sqlite3
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from indexing.index.sqlite_file import Damaged, Disposable
+from indexing.index.sqlite_file import Damaged, SqliteFile
 from indexing.text.words import TOKENIZER
 
 # Part of the file's name, so that releases with different schemas can run side by side.
@@ -61,15 +61,15 @@ def database_file(folder: Path) -> Path:
 
 
 def create(folder: Path) -> None:
-    Disposable(database_file(folder), _SCHEMA).create()
+    SqliteFile(database_file(folder), _SCHEMA).create()
 
 
 def writing(folder: Path) -> AbstractContextManager[sqlite3.Connection]:
-    return Disposable(database_file(folder), _SCHEMA).writing()
+    return SqliteFile(database_file(folder), _SCHEMA).writing()
 
 
 def reading(folder: Path) -> AbstractContextManager[sqlite3.Connection]:
-    return Disposable(database_file(folder), _SCHEMA).reading()
+    return SqliteFile(database_file(folder), _SCHEMA).reading()
 
 
 def within(places: Sequence[Path]) -> tuple[str, list[bytes]]:

@@ -1,4 +1,4 @@
-"""How far the index is, and what it could not read."""
+"""Index status: how far the scan is, and what it could not read."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from indexing.index.scope import Scope
 class Progress:
     done: int = 0
     total: int | None = None
-    """The new and changed files of the latest spell of work. None before any was listed."""
+    """The new and changed files of the latest round of work. None before any was listed."""
     current_at: float | None = None
     """When the last finished scan began: every change before that is in the index."""
     watcher_problem: str | None = None

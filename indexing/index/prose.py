@@ -1,4 +1,4 @@
-"""Which files are searched by meaning, and the passages of theirs that the model reads."""
+"""Chooses the prose files to embed, and chunks them for the model."""
 
 import hashlib
 import os
@@ -26,7 +26,7 @@ _LEAST_LETTERS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class EmbeddedPassage:
     offset: int
     text: str
     context: str
@@ -45,16 +45,16 @@ def precedence(path: str) -> int:
     return 2 if _WRITTEN.search(name) else 1 if _PARTLY_WRITTEN.search(name) else 0
 
 
-def stretches(document: Document) -> list[Stretch]:
+def passages_to_embed(document: Document) -> list[EmbeddedPassage]:
     """The opening, then the rest shuffled: any first few are spread over the text, and outlast an edit."""
     text = document.text
     title = text.lstrip()[:TITLE_CHARACTERS].partition("\n")[0]
-    distinct: dict[bytes, Stretch] = {}
+    distinct: dict[bytes, EmbeddedPassage] = {}
     for cut in split_passages(text, PASSAGE_CHARACTERS, breaks=[*document.page_starts, *_sections(text)]):
         passage = cut.stripped()
         if _is_wordy(passage.text):
-            stretch = Stretch(passage.offset, passage.text, f"{title}\n" if distinct else "")
-            distinct.setdefault(stretch.digest, stretch)
+            embedded = EmbeddedPassage(passage.offset, passage.text, f"{title}\n" if distinct else "")
+            distinct.setdefault(embedded.digest, embedded)
     opening, *rest = list(distinct) or [b""]
     return [distinct[digest] for digest in (opening, *sorted(rest)) if digest]
 

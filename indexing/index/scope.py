@@ -1,4 +1,4 @@
-"""What one server indexes and may show. Servers with different scopes share one database."""
+"""The scope of a server and of one search. Servers with different scopes share one database."""
 
 import functools
 import hashlib

@@ -30,7 +30,7 @@ class Damaged(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Disposable:
+class SqliteFile:
     file: Path
     schema: str
 

@@ -1,4 +1,4 @@
-"""Both ends of a low-priority process that works for a server, and ends with it."""
+"""A background job in a low-priority child process: the server's side and the child's."""
 
 import logging
 import pickle

@@ -1,4 +1,4 @@
-"""Runs risky work in other processes, so that a hang, a crash or a memory spike costs one call."""
+"""The worker pool: risky work in other processes, so that a hang or a crash costs one call."""
 
 import faulthandler
 import pickle

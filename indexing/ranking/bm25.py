@@ -1,4 +1,4 @@
-"""Scores a few texts by their words, as the index scores files."""
+"""BM25 over a few texts in memory, with the index's own tokenizer."""
 
 import sqlite3
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Joins scores by words and by meaning, for passages and for files."""
+"""Score fusion by standard scores (z-scores), for passages and for files."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

@@ -1,4 +1,4 @@
-"""Ranks the passages of one document by words and by meaning."""
+"""Hybrid ranking of the passages of one document."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from indexing.document import Document
 from indexing.ranking.bm25 import is_literal, word_scores
 from indexing.ranking.fusion import fuse, standard_scores
-from indexing.ranking.similarity import Likeness, Meanings
+from indexing.ranking.similarity import PassageVectors, Similarity
 from indexing.text.excerpts import Excerpt, cut_excerpts
 from indexing.text.words import Term
 
@@ -34,7 +34,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 @dataclass(frozen=True, slots=True)
-class Ranking:
+class PassageRanking:
     best: list[tuple[Excerpt, float]]
     """Best first, with scores from 1 down."""
     stands_out: bool
@@ -46,18 +46,18 @@ class Ranking:
 
 
 def rank(
-    document: Document, query: str, terms: Sequence[Term], size: int, meanings: Meanings | None
-) -> Ranking:
+    document: Document, query: str, terms: Sequence[Term], size: int, vectors: PassageVectors | None
+) -> PassageRanking:
     """Exact matches come first. The order does not depend on which vectors are cached."""
     excerpts = cut_excerpts(document, size, [term.text for term in terms if term.is_phrase])
     texts = [excerpt.in_context for excerpt in excerpts]
     literals = [term for term in terms if is_literal(term)]
-    words = word_scores([_with_addresses(excerpt, literals) for excerpt in excerpts], terms)
+    words = word_scores([_with_urls(excerpt, literals) for excerpt in excerpts], terms)
     scores, uncompared = words.bm25, 0
-    if meanings and texts and len(literals) < len(terms) and _is_latin(query):
+    if vectors and texts and len(literals) < len(terms) and _is_latin(query):
         candidates = _candidates(words.best_first(), texts)
-        found = meanings.compare(query, [texts[at] for at in candidates], COMPARING_SECONDS)
-        if words.bm25 or _is_convincing(query, found, meanings):
+        found = vectors.compare(query, [texts[at] for at in candidates], COMPARING_SECONDS)
+        if words.bm25 or _is_convincing(query, found, vectors):
             scores = _fused(words.bm25, dict(zip(candidates, found, strict=False)), len(texts))
         uncompared = len(texts) - len(found)
     highest = max(scores.values(), default=0) or 1
@@ -69,10 +69,10 @@ def rank(
     stands_out = rival > 0 and (
         best[rival][1] <= lead or words.exactness[order[0]] > words.exactness[order[rival]]
     )
-    return Ranking(best, stands_out, len(texts), bool(words.bm25), uncompared)
+    return PassageRanking(best, stands_out, len(texts), bool(words.bm25), uncompared)
 
 
-def _with_addresses(excerpt: Excerpt, literals: Sequence[Term]) -> str:
+def _with_urls(excerpt: Excerpt, literals: Sequence[Term]) -> str:
     """A link's address counts only for a query that spells out a part of it."""
     named = [term.text for term in literals if term.text in excerpt.text and term.text not in excerpt.prose]
     return "\n".join([excerpt.in_context, *named])
@@ -95,17 +95,17 @@ def _candidates(by_words: list[int], texts: Sequence[str]) -> list[int]:
     return list(dict.fromkeys([*by_words[:_CHOSEN_BY_WORDS], *by_novelty]))[:COMPARED_PASSAGES]
 
 
-def _is_convincing(query: str, found: Sequence[Likeness], meanings: Meanings) -> bool:
-    least = _RELATED_WITHOUT_WORDS if meanings.is_familiar(query) else _RELATED_TO_STRANGE_WORDS
-    return any(likeness.whole >= least for likeness in found)
+def _is_convincing(query: str, found: Sequence[Similarity], vectors: PassageVectors) -> bool:
+    least = _RELATED_WITHOUT_WORDS if vectors.is_familiar(query) else _RELATED_TO_STRANGE_WORDS
+    return any(similarity.whole >= least for similarity in found)
 
 
-def _fused(bm25: dict[int, float], likeness: dict[int, Likeness], passages: int) -> dict[int, float]:
+def _fused(bm25: dict[int, float], similarity: dict[int, Similarity], passages: int) -> dict[int, float]:
     """Positive scores for each passage that has a query word, was compared, or adjoins one that was."""
-    cosines = standard_scores([found.whole for found in likeness.values()])
-    meaning = cosines + 2 * standard_scores([found.by_token for found in likeness.values()])
-    fused = fuse([bm25.get(at, 0) for at in likeness], meaning, word_share=_WORD_SHARE)
-    own, lowest = dict(zip(likeness, fused, strict=True)), min(fused, default=0)
+    cosines = standard_scores([found.whole for found in similarity.values()])
+    meaning = cosines + 2 * standard_scores([found.by_token for found in similarity.values()])
+    fused = fuse([bm25.get(at, 0) for at in similarity], meaning, word_share=_WORD_SHARE)
+    own, lowest = dict(zip(similarity, fused, strict=True)), min(fused, default=0)
 
     def lifted(at: int) -> float:
         before, itself, after = (own.get(at + step, lowest) for step in (-1, 0, 1))

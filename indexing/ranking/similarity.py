@@ -1,4 +1,4 @@
-"""How near in meaning passages are to a query."""
+"""Vector similarity of passages to a query: cosine, and late interaction by token."""
 
 import re
 import threading
@@ -19,7 +19,7 @@ _BYTE_SCALE = 127
 
 
 @dataclass(frozen=True, slots=True)
-class Likeness:
+class Similarity:
     whole: float
     """The cosine of the two texts."""
     by_token: float
@@ -40,7 +40,7 @@ class _Vectors:
         return _Vectors(unit_length(rows.sum(axis=0)), scaled.round().astype(np.int8))
 
 
-class Meanings:
+class PassageVectors:
     """Keeps the vectors of recent passages by their text, so that a second question costs little."""
 
     def __init__(self, embedder: Embedder) -> None:
@@ -48,17 +48,17 @@ class Meanings:
         self._lock = threading.Lock()
         self._kept: LRUCache[str, _Vectors] = LRUCache(CACHE_BYTES, lambda kept: kept.tokens.nbytes)
 
-    def compare(self, query: str, texts: Sequence[str], seconds: float) -> list[Likeness]:
+    def compare(self, query: str, texts: Sequence[str], seconds: float) -> list[Similarity]:
         """The likeness of each of `texts` in order, or of as many as `seconds` allow."""
         deadline = time.monotonic() + seconds
         (rows,) = self._embedder.embed_tokens([query])
         whole, words = unit_length(rows.sum(axis=0)), unit_length(rows[1:-1] if len(rows) > 2 else rows)
-        found: list[Likeness] = []
+        found: list[Similarity] = []
         while len(found) < len(texts) and time.monotonic() < deadline:
             for vectors in self._vectors(texts[len(found) : len(found) + _STEP]):
                 # `@` would wake the threads of a linear algebra library, which costs more than the product.
                 cosines = np.einsum("qd,td->qt", words, unit_length(vectors.tokens.astype(np.float32)))
-                found.append(Likeness(float(vectors.whole @ whole), float(cosines.max(axis=1).mean())))
+                found.append(Similarity(float(vectors.whole @ whole), float(cosines.max(axis=1).mean())))
         return found
 
     def is_familiar(self, query: str) -> bool:

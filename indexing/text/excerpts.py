@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from indexing.document import Document, Heading
 from indexing.text.passages import Passage, split_passages
 
-LINK_ADDRESS = re.compile(r"(?<=\])\((?:https?|mailto|tel):(?:[^\s()]|\([^\s()]*\))*\)")
+LINK_URL = re.compile(r"(?<=\])\((?:https?|mailto|tel):(?:[^\s()]|\([^\s()]*\))*\)")
 _TABLE = re.compile(r"^(\|.*)\n\|[-:| ]+\r?$(?:\n\|.*)*", re.MULTILINE)
 _CONTEXT_CHARACTERS = 200
 
@@ -39,10 +39,8 @@ class _Prose:
     """A document's text without link addresses, and the way between the offsets of the two."""
 
     def __init__(self, document: Document) -> None:
-        gaps = (
-            [link.span() for link in LINK_ADDRESS.finditer(document.text)] if document.kind == "html" else []
-        )
-        self.text = LINK_ADDRESS.sub("", document.text) if gaps else document.text
+        gaps = [link.span() for link in LINK_URL.finditer(document.text)] if document.kind == "html" else []
+        self.text = LINK_URL.sub("", document.text) if gaps else document.text
         self._removed = [0, *accumulate(end - start for start, end in gaps)]
         self._ends = [end for _, end in gaps]
         self._seams = [end - removed for end, removed in zip(self._ends, self._removed[1:], strict=True)]

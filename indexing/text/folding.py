@@ -1,4 +1,4 @@
-"""Gives every spelling of a letter one form. Changing it needs a new index version."""
+"""Case and accent folding. Changing it needs a new index version."""
 
 import re
 import unicodedata

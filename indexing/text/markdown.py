@@ -1,4 +1,4 @@
-"""Finds the headings in Markdown that someone wrote."""
+"""Markdown headings and code fences."""
 
 import re
 from collections.abc import Iterator

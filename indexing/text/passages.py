@@ -1,4 +1,4 @@
-"""The one way in which text is split into passages."""
+"""Chunking: the one way in which text is split into passages."""
 
 import re
 from collections.abc import Iterable, Iterator

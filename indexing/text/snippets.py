@@ -1,4 +1,4 @@
-"""Finds where a text holds a query's terms, and cuts the short passage that shows most of them."""
+"""Snippets: finds where a text holds a query's terms, and cuts the passage that shows most of them."""
 
 import functools
 import re

@@ -1,4 +1,4 @@
-"""The stem under which the index files a word."""
+"""Porter stemming, exactly as the index does it."""
 
 import functools
 import sqlite3

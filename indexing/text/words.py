@@ -1,4 +1,4 @@
-"""How text and queries become FTS5 words. Changing what is indexed needs a new index version."""
+"""Tokenising and query parsing for FTS5. Changing what is indexed needs a new index version."""
 
 import functools
 import re

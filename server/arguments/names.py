@@ -1,4 +1,4 @@
-"""Maps the names that assistants send onto the names that a tool declares."""
+"""Parameter aliases: maps the names that assistants send onto the names that a tool declares."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Raw arguments to frozen typed parameters."""
+"""Argument validation: raw arguments to frozen typed parameters."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Reads loosely written values by their parameter's declared type. What it cannot read it leaves alone."""
+"""Type coercion of loosely written values. What it cannot read it leaves alone."""
 
 import datetime
 import json
@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from indexing.text.urls import with_scheme
-from tools.contract import IsAddress, IsVerbatim, When
+from tools.contract import IsUrl, IsVerbatim, When
 
 _NOTHING = ("", "null", "none", "undefined")
 _ANY_TIME = ("any", "all", "anytime", "any time", "all time")
@@ -67,7 +67,7 @@ def _forgive_text(value: Any, declared: list[Any]) -> Any:
         return value
     if not value.strip():
         return None
-    return with_scheme(value) if IsAddress in declared else value
+    return with_scheme(value) if IsUrl in declared else value
 
 
 def _forgive_list(value: Any, item_type: type[BaseModel] | None) -> Any:

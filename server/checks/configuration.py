@@ -1,4 +1,4 @@
-"""The settings, and the entries that hosts have for Fieldglass."""
+"""Checks the settings, and the entries that hosts have for Fieldglass."""
 
 import argparse
 import difflib
@@ -18,8 +18,8 @@ def settings_file(arguments: argparse.Namespace) -> Iterator[Finding]:
     try:
         file = settings_from(arguments).settings_file
     except BadSettings as error:
-        remedy = "Correct the file: the server does not start until then. The checks below go without it."
-        yield failed("Settings", str(error), remedy)
+        advice = "Correct the file: the server does not start until then. The checks below go without it."
+        yield failed("Settings", str(error), advice)
     else:
         yield ok("Settings", f"read from {file}" if file.exists() else f"no file at {file}, and none needed")
     known = list(map(variable, OPTIONS))
@@ -31,8 +31,8 @@ def settings_file(arguments: argparse.Namespace) -> Iterator[Finding]:
 
 def hosts(_: Settings) -> Iterator[Finding]:
     findings = [finding for host in HOSTS for finding in _host(host)]
-    remedy = f"Run `fieldglass install HOST`, with one of {HOST_NAMES}."
-    yield from findings or [note("Hosts", "none has Fieldglass in its file for all projects", remedy)]
+    advice = f"Run `fieldglass install HOST`, with one of {HOST_NAMES}."
+    yield from findings or [note("Hosts", "none has Fieldglass in its file for all projects", advice)]
 
 
 def _host(host: Host) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""What `doctor` and `setup` look at. Only `providers` sends anything."""
+"""The finding of one check: a verdict, what was seen, and advice."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,19 +16,19 @@ class Finding:
     verdict: Verdict
     subject: str
     what: str
-    remedy: str = ""
+    advice: str = ""
 
     def __str__(self) -> str:
-        return f"{self.verdict:<5} {self.subject}: {self.what}" + (self.remedy and f"\n      {self.remedy}")
+        return f"{self.verdict:<5} {self.subject}: {self.what}" + (self.advice and f"\n      {self.advice}")
 
 
 def ok(subject: str, what: str) -> Finding:
     return Finding(Verdict.OK, subject, what)
 
 
-def note(subject: str, what: str, remedy: str) -> Finding:
-    return Finding(Verdict.NOTE, subject, what, remedy)
+def note(subject: str, what: str, advice: str) -> Finding:
+    return Finding(Verdict.NOTE, subject, what, advice)
 
 
-def failed(subject: str, what: str, remedy: str) -> Finding:
-    return Finding(Verdict.FAILED, subject, what, remedy)
+def failed(subject: str, what: str, advice: str) -> Finding:
+    return Finding(Verdict.FAILED, subject, what, advice)

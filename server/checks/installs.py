@@ -20,11 +20,11 @@ def get_model(settings: Settings) -> list[Finding]:
     try:
         download(settings.model_dir, settings.model, replace=True)
     except ModelError as error:
-        remedy = (
+        advice = (
             "Check that --model-dir can be written and that the model hub can be reached (HF_ENDPOINT names "
             "a mirror), then run this again. Until then, searches go by words alone."
         )
-        return [failed("Model", f"it could not be downloaded ({error})", remedy)]
+        return [failed("Model", f"it could not be downloaded ({error})", advice)]
     return programs.model(settings, "Choose another --model, or leave that option out.")
 
 

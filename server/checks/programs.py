@@ -1,4 +1,4 @@
-"""The model and the programs that Fieldglass relies on. Each is put to work, not just looked for."""
+"""Checks the model, the browser, SQLite and ripgrep, by putting each to work."""
 
 import re
 import socket
@@ -31,14 +31,14 @@ _GET_MODEL = "Run `fieldglass setup`. Until then, searches go by words alone."
 _MISSING_LIBRARY = re.compile(r"error while loading shared libraries: ([^:\s]+)")
 
 
-def model(settings: Settings, remedy: str = _GET_MODEL) -> list[Finding]:
+def model(settings: Settings, advice: str = _GET_MODEL) -> list[Finding]:
     if not is_downloaded(settings.model_dir, settings.model):
-        return [failed("Model", f"{settings.model} is not in {settings.model_dir}", remedy)]
+        return [failed("Model", f"{settings.model} is not in {settings.model_dir}", advice)]
     folder = model_folder(settings.model_dir, settings.model)
     try:
         Embedder(settings.model_dir, settings.model, threads=1).embed(["a trial"])
     except ModelError as error:
-        return [failed("Model", f"the copy in {folder} does not load ({error})", remedy)]
+        return [failed("Model", f"the copy in {folder} does not load ({error})", advice)]
     return [ok("Model", f"ready in {folder}")]
 
 
@@ -52,11 +52,11 @@ def browser(settings: Settings) -> list[Finding]:
         return [ok("Browser", f"ready at {program} (version {anyio.run(_browser_version, program)})")]
     except (Error, OSError) as error:
         if library := _MISSING_LIBRARY.search(str(error)):
-            remedy = f"Run `sudo {sys.executable} -m playwright install-deps chromium`."
-            return [failed("Browser", f"{program} does not start without {library[1]}", remedy)]
+            advice = f"Run `sudo {sys.executable} -m playwright install-deps chromium`."
+            return [failed("Browser", f"{program} does not start without {library[1]}", advice)]
         cause = str(error).partition("\n")[0] or "no answer"
-        remedy = _CORRECT_BROWSER if settings.browser else GET_BROWSER
-        return [failed("Browser", f"{program} does not start ({cause})", remedy)]
+        advice = _CORRECT_BROWSER if settings.browser else GET_BROWSER
+        return [failed("Browser", f"{program} does not start ({cause})", advice)]
 
 
 async def _browser_version(program: Path) -> str:
@@ -76,8 +76,8 @@ def sqlite(_: Settings) -> Iterator[Finding]:
         with closing(sqlite3.connect(":memory:")) as db:
             db.execute(f"CREATE VIRTUAL TABLE trial USING fts5(text, tokenize='{TOKENIZER}')")
     except sqlite3.Error as error:
-        remedy = "Install Fieldglass with a Python that has FTS5, as `uv tool install --managed-python` does."
-        yield failed("SQLite", f"{sqlite3.sqlite_version} cannot hold the index ({error})", remedy)
+        advice = "Install Fieldglass with a Python that has FTS5, as `uv tool install --managed-python` does."
+        yield failed("SQLite", f"{sqlite3.sqlite_version} cannot hold the index ({error})", advice)
     else:
         yield ok("SQLite", f"{sqlite3.sqlite_version}, with FTS5")
 

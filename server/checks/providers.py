@@ -1,4 +1,4 @@
-"""Puts one fixed query to each search provider."""
+"""Checks each search provider with one fixed query."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ import anyio
 from server.checks.findings import Finding, failed, note, ok
 from tools.services import Services, open_services
 from tools.settings import Settings, flag
-from tools.web.search.provider_client import Api, load_provider
+from tools.web.search.provider_client import ProviderClient, load_provider
 from tools.web.search.provider_table import Provider, chosen_providers
 from tools.web.search.provider_types import TRY_LATER, Question, Unanswered
 
@@ -41,10 +41,11 @@ async def _ask(provider: Provider, services: Services) -> Finding:
     if provider.needs and not provider.is_usable(services.settings):
         return failed(subject, "it is not set up", f"Set {flag(provider.needs)}, or change --providers.")
     search = await anyio.to_thread.run_sync(load_provider, provider)
+    question = Question(QUERY, topics=frozenset(provider.topics))
     started = anyio.current_time()
     try:
         with anyio.fail_after(ANSWER_SECONDS):
-            answer = await search(Question(QUERY, topics=frozenset(provider.topics)), Api(provider, services))
+            answer = await search(question, ProviderClient(provider, services))
     except Unanswered as error:
         return failed(subject, error.what, f"{error.advice} {leave_out}")
     except TimeoutError:

@@ -1,4 +1,4 @@
-"""The roots, the data folder, the index and the watcher. Nothing is created or indexed."""
+"""Checks the roots, the data folder, the index and the watcher. Nothing is created or indexed."""
 
 import datetime
 import os
@@ -34,10 +34,10 @@ def roots(settings: Settings) -> Iterator[Finding]:
         except (FileNotFoundError, NotADirectoryError):
             yield failed("Root", f"{root} does not exist", "Correct --root, or plug in its drive.")
         except OSError as error:
-            remedy = "Give your user the right to read it."
+            advice = "Give your user the right to read it."
             if sys.platform == "darwin":
-                remedy += " Also allow the host in System Settings > Privacy & Security > Files and Folders."
-            yield failed("Root", f"{root} cannot be read ({error.strerror})", remedy)
+                advice += " Also allow the host in System Settings > Privacy & Security > Files and Folders."
+            yield failed("Root", f"{root} cannot be read ({error.strerror})", advice)
 
 
 def data_folder(settings: Settings) -> Iterator[Finding]:
@@ -48,8 +48,8 @@ def data_folder(settings: Settings) -> Iterator[Finding]:
             trial.write(b"a trial")
         free = shutil.disk_usage(nearest).free
     except OSError as error:
-        remedy = "Make it a folder that you may write to, or choose another with --data-dir."
-        yield failed("Data folder", f"{folder} cannot be written ({error.strerror})", remedy)
+        advice = "Make it a folder that you may write to, or choose another with --data-dir."
+        yield failed("Data folder", f"{folder} cannot be written ({error.strerror})", advice)
         return
     what = f"{folder}, with {free / 10**9:,.1f} GB free"
     if free < LITTLE_SPACE:
@@ -66,8 +66,8 @@ def index(settings: Settings) -> Iterator[Finding]:
         yield failed("Index", f"it was damaged ({error}), and is discarded", "Run `fieldglass index`.")
         return
     except STORAGE_ERRORS as error:
-        remedy = f"Delete {scope.folder}, then run `fieldglass index`."
-        yield failed("Index", f"it cannot be read ({error})", remedy)
+        advice = f"Delete {scope.folder}, then run `fieldglass index`."
+        yield failed("Index", f"it cannot be read ({error})", advice)
         return
     files = f"{contents.files:,} file{'' if contents.files == 1 else 's'}"
     if progress.current_at and progress.done == progress.total:
@@ -103,18 +103,18 @@ def _inotify(settings: Settings) -> Finding:
         INotify().close()
         limit = int(WATCH_LIMIT.read_text())
     except OSError as error:
-        remedy = f"Run `sudo sysctl fs.inotify.max_user_instances=1024`. {_RESCANS}"
-        return failed("Watcher", f"the system gives none ({error.strerror})", remedy)
+        advice = f"Run `sudo sysctl fs.inotify.max_user_instances=1024`. {_RESCANS}"
+        return failed("Watcher", f"the system gives none ({error.strerror})", advice)
     folders, is_all = _count_folders(settings, limit)
     what = f"{'' if is_all else 'at least '}{folders:,} to watch, of the {limit:,} folders that Linux allows"
-    remedy = (
+    advice = (
         f"Run `sudo sysctl fs.inotify.max_user_watches={max(_USUAL_WATCH_LIMIT, 4 * limit)}` and put that "
         "setting in /etc/sysctl.conf, or watch less with --root and --exclude."
     )
     if folders > limit:
-        return failed("Watcher", what, f"{remedy} {_RESCANS}")
+        return failed("Watcher", what, f"{advice} {_RESCANS}")
     if 2 * folders > limit:
-        return note("Watcher", f"{what}, and other programs share them", remedy)
+        return note("Watcher", f"{what}, and other programs share them", advice)
     return ok("Watcher", what)
 
 

@@ -1,4 +1,4 @@
-"""Where each host keeps its servers, and what it wants in an entry."""
+"""The known MCP hosts: where each keeps its configuration, and what it wants in an entry."""
 
 import os
 import sys

@@ -148,8 +148,8 @@ class Configuration:
             atomic_write.create(backup, self._bytes, _PRIVATE)
         return backup
 
-    def _refusal(self, what: str, remedy: str) -> BadSettings:
-        return BadSettings(f"{self.file} {what}. It was left as it is. {remedy}, then run this again.")
+    def _refusal(self, what: str, advice: str) -> BadSettings:
+        return BadSettings(f"{self.file} {what}. It was left as it is. {advice}, then run this again.")
 
 
 def excerpt(host: Host, entry: Mapping[str, Any]) -> str:

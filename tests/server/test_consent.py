@@ -4,7 +4,7 @@ import anyio
 import pytest
 from mcp_types import ElicitResult
 
-from server.consent import IDLE_SECONDS, Answer, Consent
+from server.consent import IDLE_SECONDS, Consent, Decision
 from tests.support.probe import probe
 
 both_protocols = pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -91,10 +91,10 @@ async def test_a_grant_lapses_when_the_chat_is_idle_and_its_code_is_spent():
     now = 0
     consent = Consent("ask", anyio.create_task_group(), clock=lambda: now)
     code = code_in((await consent.obtain("chat", None, None)).advice)
-    assert await consent.obtain("chat", code, None) is Answer.YES
+    assert await consent.obtain("chat", code, None) is Decision.YES
     for _ in range(3):
         now += IDLE_SECONDS - 1
-        assert await consent.obtain("chat", None, None) is Answer.YES
+        assert await consent.obtain("chat", None, None) is Decision.YES
     now += IDLE_SECONDS + 1
     assert (await consent.obtain("chat", code, None)).code == "consent_required"
 

@@ -12,8 +12,8 @@ import anyio.to_thread
 from indexing.index.database import STORAGE_ERRORS
 from indexing.index.progress import Progress, read_progress
 from indexing.index.scope import Scope
-from indexing.index.update.leader import Candidate, indexer_since
-from indexing.index.vectors.supervisor import Attendant
+from indexing.index.update.leader import IndexerLeader, indexer_since
+from indexing.index.vectors.supervisor import EmbedderSupervisor
 from indexing.index.vectors.vector_database import VectorScope
 from tools.files.policy import PathPolicy
 from tools.services import Services, shared
@@ -78,25 +78,25 @@ def index_scope(services: Services) -> Scope:
 
 
 @shared
-def _candidate(services: Services) -> Candidate:
-    candidate = Candidate(index_scope(services))
-    services.cleanup.callback(candidate.close)
-    return candidate
+def _leader(services: Services) -> IndexerLeader:
+    leader = IndexerLeader(index_scope(services))
+    services.cleanup.callback(leader.close)
+    return leader
 
 
 @shared
-def attendant(services: Services) -> Attendant | None:
+def embedder_supervisor(services: Services) -> EmbedderSupervisor | None:
     """None where this process embeds nothing."""
     if not (services.serving and services.settings.embed_passages):
         return None
-    started = Attendant(vector_scope(services), lambda: read_state(services).ready)
+    started = EmbedderSupervisor(vector_scope(services), lambda: read_state(services).ready)
     services.cleanup.callback(started.close)
     return started
 
 
 def start_indexing(services: Services) -> None:
-    _candidate(services)
-    attendant(services)
+    _leader(services)
+    embedder_supervisor(services)
 
 
 def update_index(services: Services) -> None:
@@ -113,19 +113,17 @@ def read_state(services: Services) -> IndexState:
     """Blocks briefly."""
     scope = index_scope(services)
     # A call may come before `start_indexing`, and must not take the last run's index for a current one.
-    candidate = _candidate(services) if services.serving else None
-    since = (candidate and candidate.since) or indexer_since(scope)
-    trouble = candidate.trouble if candidate and since is None else None
+    leader = _leader(services) if services.serving else None
+    since = (leader and leader.since) or indexer_since(scope)
+    trouble = leader.trouble if leader and since is None else None
     try:
         progress = read_progress(scope)
     except STORAGE_ERRORS:
         progress = Progress()
     ready = (
-        (since is not None or not candidate)
-        and progress.covers(since or 0)
-        and progress.done == progress.total
+        (since is not None or not leader) and progress.covers(since or 0) and progress.done == progress.total
     )
-    is_kept = since is not None or (candidate is not None and not trouble)
+    is_kept = since is not None or (leader is not None and not trouble)
     missing = tuple(root for root in services.settings.roots if not os.path.exists(root))
     return IndexState(progress, ready, since, is_kept, trouble, missing)
 

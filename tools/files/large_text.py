@@ -34,7 +34,7 @@ class Mark:
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class TextBlock:
     offset: int
     line: int
     text: str
@@ -71,17 +71,17 @@ class LargeText:
                     return False
         return True
 
-    def from_offset(self, offset: int) -> Iterator[Block]:
+    def from_offset(self, offset: int) -> Iterator[TextBlock]:
         """The blocks to the end of the file, from a known one that starts at or before `offset`."""
         return self._blocks(bisect_right(self._marks, offset, key=lambda mark: mark.offset) - 1)
 
-    def from_line(self, line: int) -> Iterator[Block]:
+    def from_line(self, line: int) -> Iterator[TextBlock]:
         return self._blocks(max(0, bisect_left(self._marks, line, key=lambda mark: mark.line) - 1))
 
-    def uncounted(self) -> Iterator[Block]:
+    def uncounted(self) -> Iterator[TextBlock]:
         return self._blocks(len(self._marks) - 1)
 
-    def _blocks(self, number: int) -> Iterator[Block]:
+    def _blocks(self, number: int) -> Iterator[TextBlock]:
         mark, decoder = self._marks[number], self._decoder(error_handler(self.encoding))
         decoder.setstate(mark.decoder_state)
         with self.path.open("rb") as file:
@@ -94,40 +94,40 @@ class LargeText:
                         offset, line = mark.offset + len(text), mark.line + text.count("\n")
                         state, witness = decoder.getstate(), data[-_WITNESS_BYTES:]
                         self._marks.append(Mark(mark.byte + len(data), offset, line, state, witness))
-                yield Block(mark.offset, mark.line, text)
+                yield TextBlock(mark.offset, mark.line, text)
                 mark = self._marks[number]
         # The last block gets no mark, because a writer may be in the middle of a character.
-        yield Block(mark.offset, mark.line, decoder.decode(data, final=True))
+        yield TextBlock(mark.offset, mark.line, decoder.decode(data, final=True))
 
 
-def line_start(blocks: Iterator[Block], line: int) -> int | None:
+def line_start(blocks: Iterator[TextBlock], line: int) -> int | None:
     for block in blocks:
         if line <= block.line + block.text.count("\n"):
             return block.offset + after_lines(block.text, line - block.line)
     return None
 
 
-def stretch(blocks: Iterator[Block], offset: int, length: int) -> Block | None:
+def text_at(blocks: Iterator[TextBlock], offset: int, length: int) -> TextBlock | None:
     """Up to `length` characters from `offset`, or None past the end."""
     for block in blocks:
         if text := block.text[offset - block.offset :]:
             while len(text) < length and (following := next(blocks, None)):
                 text += following.text
-            return Block(offset, block.line_at(offset), text[:length])
+            return TextBlock(offset, block.line_at(offset), text[:length])
     return None
 
 
-def whole_lines(blocks: Iterable[Block], longest: int = OVERLAP_CHARACTERS) -> Iterator[Block]:
+def whole_lines(blocks: Iterable[TextBlock], longest: int = OVERLAP_CHARACTERS) -> Iterator[TextBlock]:
     """A block's unfinished line moves to the next. A longer one than `longest` is cut, with an overlap."""
     carry = ""
     for block in blocks:
-        joined = Block(block.offset - len(carry), block.line, carry + block.text)
+        joined = TextBlock(block.offset - len(carry), block.line, carry + block.text)
         ended, newline, carry = joined.text.rpartition("\n")
         if len(carry) > longest:
             carry = carry[-OVERLAP_CHARACTERS:]
             yield joined
         elif newline:
-            yield Block(joined.offset, joined.line, ended + newline)
+            yield TextBlock(joined.offset, joined.line, ended + newline)
     if carry:
         end = joined.offset + len(joined.text)
-        yield Block(end - len(carry), joined.line_at(end), carry)
+        yield TextBlock(end - len(carry), joined.line_at(end), carry)

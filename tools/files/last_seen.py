@@ -1,4 +1,4 @@
-"""How each file looked when a chat last read or wrote it."""
+"""The stamp of each file when a chat last read or wrote it, which guards against lost updates."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What to say about a path that names nothing."""
+"""The not-found error, with a "did you mean" suggestion."""
 
 import os
 from contextlib import suppress

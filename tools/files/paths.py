@@ -1,4 +1,4 @@
-"""The ways in which one path can be spelled."""
+"""Path parsing and normalisation: URLs, quotes, letter case, accents and look-alike spaces."""
 
 import errno
 import os
@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
-from tools.replies.escaping import defang
+from tools.replies.escaping import escape_tags
 
 PATH_CHARACTERS = 4096
 _OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
@@ -81,7 +81,7 @@ def as_on_disk(path: Path) -> Path:
 
 
 def _as_shown(name: str) -> str:
-    return unicodedata.normalize("NFC", with_plain_spaces(defang(name)))
+    return unicodedata.normalize("NFC", with_plain_spaces(escape_tags(name)))
 
 
 def real_path(path: Path) -> Path:

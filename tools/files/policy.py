@@ -1,4 +1,4 @@
-"""Which paths the file tools and the index may touch."""
+"""The path policy: which paths the file tools and the index may touch."""
 
 import os
 import re

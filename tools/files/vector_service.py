@@ -1,4 +1,4 @@
-"""The server's side of file search by meaning."""
+"""Vector search as a service of the server: loads it on first use, and reports its state."""
 
 from __future__ import annotations
 
@@ -8,39 +8,39 @@ from typing import TYPE_CHECKING
 from indexing.embeddings import Embedder
 from indexing.index.database import STORAGE_ERRORS
 from indexing.index.vectors.vector_database import Coverage, is_current, read_coverage
-from tools.embedding_model import model
-from tools.files.index_service import IndexState, attendant, vector_scope
+from tools.embedding_model import embedding_model
+from tools.files.index_service import IndexState, embedder_supervisor, vector_scope
 from tools.services import Services, shared
 
 if TYPE_CHECKING:
-    from indexing.index.vectors.neighbours import Nearness
+    from indexing.index.vectors.neighbours import VectorSearch
 
 
-class FileMeanings:
+class FileVectors:
     def __init__(self, services: Services) -> None:
-        self._vectors, self._model = vector_scope(services), model(services)
+        self._vectors, self._model = vector_scope(services), embedding_model(services)
         self._file = self._vectors.database.file
-        self._nearness: Nearness | None = None
+        self._search: VectorSearch | None = None
 
-    def load(self) -> Nearness | None:
+    def load(self) -> VectorSearch | None:
         """Blocks for seconds the first time that it succeeds."""
         if not (self._vectors.budget and self._file.exists()):
             return None
-        if not self._nearness and isinstance(embedder := self._model.load(), Embedder):
-            from indexing.index.vectors.neighbours import Nearness
+        if not self._search and isinstance(embedder := self._model.load(), Embedder):
+            from indexing.index.vectors.neighbours import VectorSearch
 
-            self._nearness = Nearness(self._vectors, embedder)
-        return self._nearness
+            self._search = VectorSearch(self._vectors, embedder)
+        return self._search
 
 
 @shared
-def file_meanings(services: Services) -> FileMeanings:
-    return FileMeanings(services)
+def file_vectors(services: Services) -> FileVectors:
+    return FileVectors(services)
 
 
 def describe_embeddings(services: Services, index: IndexState) -> dict[str, str]:
     """Lines for status. Blocks briefly."""
-    vectors, keeper = vector_scope(services), attendant(services)
+    vectors, supervisor = vector_scope(services), embedder_supervisor(services)
     if not vectors.budget:
         return {"embeddings": "off"}
     if not vectors.has_model:
@@ -51,10 +51,10 @@ def describe_embeddings(services: Services, index: IndexState) -> dict[str, str]
         is_ready, coverage = False, Coverage()
     if is_ready:
         state = "ready"
-    elif not keeper:
+    elif not supervisor:
         state = "unfinished (`fieldglass index --embeddings` finishes them)"
-    elif keeper.trouble:
-        state = f"stopped ({keeper.trouble}; `fieldglass setup` mends a damaged model)"
+    elif supervisor.trouble:
+        state = f"stopped ({supervisor.trouble}; `fieldglass setup` mends a damaged model)"
     else:
         state = "working"
     return {"embeddings": state, "embedded": str(coverage), "model": vectors.model}

@@ -13,16 +13,16 @@ from indexing.document import Document
 from indexing.text.excerpts import Excerpt
 from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.contract import Call
-from tools.embedding_model import NoModel, model
+from tools.embedding_model import NoModel, embedding_model
 from tools.replies.paging import past_the_end
-from tools.replies.passage_layout import SHORT_REPLY, Replies
+from tools.replies.passage_layout import SHORT_REPLY, PassageLayout
 from tools.replies.render import fitting
 from tools.results import Failure, Listing, NoResults, Record, Result
 from tools.services import Services, shared, sized_cache
 
 if TYPE_CHECKING:
-    from indexing.ranking.rank_passages import Ranking
-    from indexing.ranking.similarity import Meanings
+    from indexing.ranking.rank_passages import PassageRanking
+    from indexing.ranking.similarity import PassageVectors
 
 PASSAGE_CHARACTERS = 400
 _KEPT_CHARACTERS = 4 * 1024**2
@@ -67,9 +67,10 @@ async def best_passages(
         return found
     _rankings(call.services)[key] = found
     ranking, notes = found
-    replies = Replies(document, query, headers, (*document.notes, *notes), call.services.settings.reply_bytes)
+    budget = call.services.settings.reply_bytes
+    layout = PassageLayout(document, query, headers, (*document.notes, *notes), budget)
     listing = await anyio.to_thread.run_sync(
-        replies.at, ranking.best, ranking.stands_out, offset, abandon_on_cancel=True
+        layout.at, ranking.best, ranking.stands_out, offset, abandon_on_cancel=True
     )
     return listing if listing.records else _nothing_at(offset, listing.offset, listing.notes)
 
@@ -81,18 +82,20 @@ def _nothing_at(offset: int, count: int, notes: Sequence[str]) -> Result:
 
 
 @shared
-def _rankings(_: Services) -> LRUCache[tuple[int, str], tuple[Ranking, list[str]]]:
+def _rankings(_: Services) -> LRUCache[tuple[int, str], tuple[PassageRanking, list[str]]]:
     """Later offsets keep the first reply's order, even where the model has arrived since."""
     return sized_cache(_KEPT_CHARACTERS, lambda found: (len(found[0].best) + 1) * PASSAGE_CHARACTERS)
 
 
-async def _rank_with_notes(document: Document, query: str, call: Call) -> tuple[Ranking, list[str]] | Failure:
-    meanings = await model(call.services).meanings()
-    ranking = await _rank(document, query, None if isinstance(meanings, NoModel) else meanings, call)
+async def _rank_with_notes(
+    document: Document, query: str, call: Call
+) -> tuple[PassageRanking, list[str]] | Failure:
+    vectors = await embedding_model(call.services).vectors()
+    ranking = await _rank(document, query, None if isinstance(vectors, NoModel) else vectors, call)
     if isinstance(ranking, Failure):
         return ranking
-    if isinstance(meanings, NoModel):
-        return ranking, [f"Matched by words only: {meanings.reason}."]
+    if isinstance(vectors, NoModel):
+        return ranking, [f"Matched by words only: {vectors.reason}."]
     notes = []
     if ranking.uncompared:
         compared = ranking.passages - ranking.uncompared
@@ -102,15 +105,17 @@ async def _rank_with_notes(document: Document, query: str, call: Call) -> tuple[
     return ranking, notes
 
 
-async def _rank(document: Document, query: str, meanings: Meanings | None, call: Call) -> Ranking | Failure:
+async def _rank(
+    document: Document, query: str, vectors: PassageVectors | None, call: Call
+) -> PassageRanking | Failure:
     terms = terms_of(query)
     if isinstance(terms, Failure):
         return terms
 
-    def work() -> Ranking:
+    def work() -> PassageRanking:
         from indexing.ranking.rank_passages import rank
 
-        return rank(document, query, terms, PASSAGE_CHARACTERS, meanings)
+        return rank(document, query, terms, PASSAGE_CHARACTERS, vectors)
 
     call.doing("Finding the best passages")
     return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)

@@ -1,4 +1,4 @@
-"""Keeps untrusted text from opening or closing a record."""
+"""Escapes result tags, so that untrusted text cannot open or close a record."""
 
 import re
 
@@ -9,7 +9,7 @@ _ESCAPED_TAG_START = re.compile("&lt;" + _TAG_START.pattern[1:], re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def defang(text: str, end: int | None = None) -> str:
+def escape_tags(text: str, end: int | None = None) -> str:
     """`text[:end]` as valid Unicode with no tag of ours, whether read alone or joined to the rest."""
     piece = text[:end]
     tags = {tag.start() for view in {text, piece} for tag in _TAG_START.finditer(view)}
@@ -18,6 +18,6 @@ def defang(text: str, end: int | None = None) -> str:
     return _SURROGATE.sub("\ufffd", piece)
 
 
-def refang(text: str) -> str:
+def unescape_tags(text: str) -> str:
     """The spelling that `text` had before a reply showed it."""
     return _ESCAPED_TAG_START.sub("<", text)

@@ -1,4 +1,4 @@
-"""A one-line map of a long document, with the offset at which each entry opens."""
+"""The outline: a one-line table of contents, with the offset at which each entry opens."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Opens a document or a list at an offset."""
+"""Pagination of a document or a list by offset."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Deals ranked passages into replies: a short one where the best stands out, else a long one.
+"""Lays ranked passages out in replies: a short one where the best stands out, else a long one.
 
 A second call costs the reader more than a longer reply, and noise around a clear answer helps nobody.
 """
@@ -17,7 +17,7 @@ from tools.results import Listing, Record
 
 SHORT_REPLY = 1850
 """Leaves `fetch` room for its own headers and notes within 2,000 characters."""
-ADDRESS_CHARACTERS = 100
+LINK_CHARACTERS = 100
 """A passage whose link addresses take more than this is shown without them."""
 
 _LONG_SHARE = 0.96
@@ -25,13 +25,13 @@ _NOISE = 0.15
 """Beside a clear answer, a passage that scores less is left for a later reply."""
 _GAP = 20
 """The most white space between passages that are shown as one."""
-_NO_ADDRESSES = "Link addresses were left out; open an offset for them."
+_NO_URLS = "Link addresses were left out; open an offset for them."
 
 Ranked = Sequence[tuple[Excerpt, float]]
 
 
 @dataclass(frozen=True, slots=True)
-class Replies:
+class PassageLayout:
     document: Document
     query: str
     headers: Mapping[str, str | None]
@@ -48,8 +48,8 @@ class Replies:
             if offset < passed + len(runs):
                 shown = runs[offset - passed :]
                 first, *others = map(self._record, shown)
-                is_bare = any(self._loses_addresses(excerpt) for run in shown for excerpt, _ in run)
-                notes = (*self.notes, _NO_ADDRESSES) if is_bare else self.notes
+                is_bare = any(self._loses_urls(excerpt) for run in shown for excerpt, _ in run)
+                notes = (*self.notes, _NO_URLS) if is_bare else self.notes
                 return Listing([self._named(first), *others], offset, dealt < len(ranked), notes)
             passed += len(runs)
         return Listing([], passed, notes=self.notes)
@@ -72,7 +72,7 @@ class Replies:
 
     def _fill(self, ranked: Ranked, start: int, room: int) -> int:
         """Where the batch ends. It has one passage at least."""
-        room -= footer_size([*self.notes, _NO_ADDRESSES])
+        room -= footer_size([*self.notes, _NO_URLS])
         room -= frame_size(self._named(Record(""))) - frame_size(Record(""))
         # A passage's real line number would take a pass over the document.
         most_lines = len(self.document.text) if line_at(self.document, 0) else None
@@ -133,11 +133,11 @@ class Replies:
         return replace(record, headers=headers, date=self.document.date)
 
     def _shown(self, excerpt: Excerpt) -> str:
-        return excerpt.prose if self._loses_addresses(excerpt) else excerpt.text
+        return excerpt.prose if self._loses_urls(excerpt) else excerpt.text
 
-    def _loses_addresses(self, excerpt: Excerpt) -> bool:
+    def _loses_urls(self, excerpt: Excerpt) -> bool:
         is_asked_for = self.query in excerpt.text and self.query not in excerpt.prose
-        return len(excerpt.text) - len(excerpt.prose) > ADDRESS_CHARACTERS and not is_asked_for
+        return len(excerpt.text) - len(excerpt.prose) > LINK_CHARACTERS and not is_asked_for
 
 
 def _headers(excerpt: Excerpt) -> dict[str, str | None]:

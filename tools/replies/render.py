@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, takewhile
 from typing import assert_never
 
-from tools.replies.escaping import defang
+from tools.replies.escaping import escape_tags
 from tools.results import Failure, Listing, NoResults, Part, Picture, Record, Result
 
 ESCAPED_NOTE = "Note: a < that would read as a result tag is shown as &lt;."
@@ -75,7 +75,7 @@ def _whole_records(listing: Listing, footer: list[str], budget: int) -> str | No
     escaped: list[str] = []
     used = 0
     for index, record in enumerate(listing.records, listing.offset + 1):
-        body = defang(record.body[: budget + 1])
+        body = escape_tags(record.body[: budget + 1])
         text = _record(record, index, body, budget)
         used += byte_size(text) + 1
         with_this = escaped or _escape_notes(record.body, body)
@@ -97,7 +97,7 @@ def _part(part: Part, footer: list[str], budget: int) -> str:
     record, start = part.record, part.record.offset or 0
 
     def reply(end: int) -> str:
-        body = defang(record.body, end)
+        body = escape_tags(record.body, end)
         if end < len(record.body):
             ending = [f"More: {part.resume} offset={start + end}"]
         else:
@@ -114,7 +114,7 @@ def _failure(failure: Failure, footer: list[str], budget: int) -> str:
     if failure.detail is None:
         return _join(error, *footer)
     room = budget - byte_size(error) - 1
-    whole = _join(_record(failure.detail, 1, defang(failure.detail.body[: budget + 1]), room), *footer)
+    whole = _join(_record(failure.detail, 1, escape_tags(failure.detail.body[: budget + 1]), room), *footer)
     if byte_size(whole) <= room:
         return _join(error, whole)
     cut = _cut_record(failure.detail, 1, footer, room)
@@ -123,7 +123,7 @@ def _failure(failure: Failure, footer: list[str], budget: int) -> str:
 
 def _cut_record(record: Record, index: int, footer: list[str], budget: int) -> str:
     frame = _join(_record(record, index, "", budget), ESCAPED_NOTE, CUT_NOTE, *footer)
-    body = defang(
+    body = escape_tags(
         record.body[: 2 * budget], _fitting_end(record.body[: 2 * budget], budget - byte_size(frame))
     )
     return _join(_record(record, index, body, budget), *_escape_notes(record.body, body), CUT_NOTE, *footer)
@@ -173,16 +173,16 @@ def _escape_notes(raw: str, shown: str) -> list[str]:
 
 def _line(text: str, room: int) -> str:
     line = " ".join(text[: 2 * room].splitlines())
-    whole = defang(f"{line}\nresult", len(line))  # whatever follows might complete a tag
-    return (
-        whole if byte_size(whole) <= room else defang(line, _fitting_end(line, room - byte_size("…"))) + "…"
-    )
+    whole = escape_tags(f"{line}\nresult", len(line))  # whatever follows might complete a tag
+    if byte_size(whole) <= room:
+        return whole
+    return escape_tags(line, _fitting_end(line, room - byte_size("…"))) + "…"
 
 
 def _fitting_end(text: str, room: int) -> int:
     """Where to cut so that the defanged piece is at most `room` bytes: at a nearby break if there is one."""
     end = min(len(text), max(room, 0))
-    while end and (size := byte_size(defang(text, end))) > room:
+    while end and (size := byte_size(escape_tags(text, end))) > room:
         end = min(end - 1, end * room // size)
     for gap in ("\n\n", "\n", " "):
         if (found := text.rfind(gap, end * 9 // 10, end)) >= 0:

@@ -1,4 +1,4 @@
-"""How every tool shows a document."""
+"""Shows a document, for every tool: a part of it, or its best passages."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""When a page was published."""
+"""Publication date extraction."""
 
 import datetime
 import re

@@ -1,4 +1,4 @@
-"""Puts the steps together."""
+"""The HTML reader: parses a page, selects its main content and writes it as Markdown."""
 
 import gc
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from indexing.extraction.html.blocks import Page, cut_into_blocks
 from indexing.extraction.html.dates import page_date
 from indexing.extraction.html.html_to_markdown import render
 from indexing.extraction.html.json_ld_article import add_declared_article
-from indexing.extraction.html.links import REPEAT_DISTANCE, Addresses
+from indexing.extraction.html.links import REPEAT_DISTANCE, LinkUrls
 from indexing.extraction.html.main_content.classifier.model import MODEL_FILE
 from indexing.extraction.html.main_content.selection import Selection, main_content
 from indexing.extraction.html.metadata import read_metadata
@@ -44,8 +44,8 @@ def read_html(source: Source, model_file: Path = MODEL_FILE) -> Document:
     selection = (
         Selection(page.blocks) if source.full_page else main_content(page, tables, metadata, model_file)
     )
-    addresses = Addresses(metadata.base, 0 if source.full_page else REPEAT_DISTANCE)
-    markdown = render(page, tables, selection.blocks, addresses)
+    urls = LinkUrls(metadata.base, 0 if source.full_page else REPEAT_DISTANCE)
+    markdown = render(page, tables, selection.blocks, urls)
     return Document(
         markdown.text,
         "html",

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from indexing.document import Heading
 from indexing.extraction.html.blocks import HEADING_LEVELS, Block, Element, Page
 from indexing.extraction.html.inline import code_span, escape_line_starts, inline_markdown
-from indexing.extraction.html.links import Addresses
+from indexing.extraction.html.links import LinkUrls
 from indexing.extraction.html.tables import Table, table_lines
 from indexing.text.markdown import fence_for
 
@@ -27,8 +27,8 @@ class Markdown:
     anchors: dict[str, int]
 
 
-def render(page: Page, tables: list[Table], kept: list[Block], addresses: Addresses) -> Markdown:
-    writer = _Writer(page, kept, addresses)
+def render(page: Page, tables: list[Table], kept: list[Block], urls: LinkUrls) -> Markdown:
+    writer = _Writer(page, kept, urls)
     table_at = {index: table for table in tables for index in range(table.start, table.end)}
     written_table = None
     for block in kept:
@@ -41,8 +41,8 @@ def render(page: Page, tables: list[Table], kept: list[Block], addresses: Addres
 
 
 class _Writer:
-    def __init__(self, page: Page, kept: list[Block], addresses: Addresses) -> None:
-        self.page, self.kept, self.addresses = page, set(kept), addresses
+    def __init__(self, page: Page, kept: list[Block], urls: LinkUrls) -> None:
+        self.page, self.kept, self.urls = page, set(kept), urls
         self.parts: list[str] = []
         self.length = 0
         self.headings: list[Heading] = []
@@ -56,7 +56,7 @@ class _Writer:
         structure = block.element.structure
         if block.kind == "code":
             self._write(block.index, _fenced(block), block.element)
-        elif not (text := inline_markdown(block.runs, self.addresses)):
+        elif not (text := inline_markdown(block.runs, self.urls)):
             return
         elif structure and block.kind == "heading":
             level = HEADING_LEVELS[structure.tag]
@@ -85,9 +85,9 @@ class _Writer:
                 continue
             if block.kind == "code":
                 lines += [code_span(line) for line in block.text.splitlines() if line.strip()]
-            elif text := inline_markdown(block.runs, self.addresses):
+            elif text := inline_markdown(block.runs, self.urls):
                 lines.append(("- " if block.kind == "item" else "") + text.replace("\n", "<br>"))
-        self.addresses.offset += sum(map(len, lines))
+        self.urls.offset += sum(map(len, lines))
         return "<br>".join(lines)
 
     def _write(self, index: int, text: str, element: Element, *, continues: bool = False) -> None:
@@ -100,7 +100,7 @@ class _Writer:
         self.offsets[index] = self.length + len(gap)
         self.parts += (gap, text)
         self.length += len(gap) + len(text)
-        self.previous, self.addresses.offset = chain, self.length
+        self.previous, self.urls.offset = chain, self.length
 
     def _gap(self, chain: tuple[Element, ...]) -> str:
         if not chain or not self.previous:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 
 from indexing.extraction.html.blocks import LINE_BREAK, PLAIN, Run
-from indexing.extraction.html.links import Addresses
+from indexing.extraction.html.links import LinkUrls
 from indexing.text.markdown import fence_for
 
 _SEAM = 20
@@ -23,12 +23,12 @@ def code_span(code: str) -> str:
     return f"{fence}{padding}{code}{padding}{fence}"
 
 
-def inline_markdown(runs: list[Run], addresses: Addresses) -> str:
+def inline_markdown(runs: list[Run], urls: LinkUrls) -> str:
     """Folds white space. A <br> becomes a new line."""
     if len(runs) == 1 and runs[0][1] is PLAIN:
         text = _marked(runs[0][0], "")
     else:
-        parts = [_linked(list(group), href, addresses) for href, group in groupby(runs, _href)]
+        parts = [_linked(list(group), href, urls) for href, group in groupby(runs, _href)]
         text = _set_apart(parts, _ENDS_A_LINK, _STARTS_A_LINK)
     text = " ".join(text.split())
     if LINE_BREAK in text:
@@ -48,18 +48,18 @@ def _mark(run: Run) -> str:
     return run[1].mark
 
 
-def _linked(runs: list[Run], href: str | None, addresses: Addresses) -> str:
+def _linked(runs: list[Run], href: str | None, urls: LinkUrls) -> str:
     text = "".join([_marked(_joined(group, mark), mark) for mark, group in groupby(runs, _mark)])
     if href is None:
         return text
     before, label, after = _trimmed(text)
-    if addresses.stays_on_page(href):
+    if urls.stays_on_page(href):
         return before + after if label in _PERMALINK_SIGNS else text
-    if not label or not (address := addresses.to_write(href, label)):
+    if not label or not (url := urls.to_write(href, label)):
         return text
     if not re.fullmatch(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+", label) and "`" not in label:
         label = label.replace("[", r"\[").replace("]", r"\]")
-    return f"{before}[{label}]({address}){after}"
+    return f"{before}[{label}]({url}){after}"
 
 
 def _joined(runs: Iterable[Run], mark: str) -> str:

@@ -1,4 +1,4 @@
-"""What a page says about itself in <meta> tags and JSON-LD."""
+"""Page metadata from <meta> tags and JSON-LD."""
 
 import html
 import json
@@ -9,7 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from indexing.extraction.html.links import absolute_address
+from indexing.extraction.html.links import absolute_url
 
 MAX_REFRESH_DELAY = 10
 """Seconds. A page that waits longer before it moves on is meant to be read."""
@@ -37,7 +37,7 @@ class Metadata:
 
 def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
     base_tag, title_tag = tree.css_first("base[href]"), tree.css_first("title:not(svg title)")
-    base = (base_tag and absolute_address(url, base_tag.attributes["href"] or "")) or url
+    base = (base_tag and absolute_url(url, base_tag.attributes["href"] or "")) or url
     tags: dict[str, str] = {}
     refresh_url = None
     for node in tree.tags("meta"):
@@ -62,7 +62,7 @@ def _refresh_target(content: str, base: str | None, url: str | None) -> str | No
     found = _REFRESH.match(content)
     if not found or int(found[1] or 0) > MAX_REFRESH_DELAY:
         return None
-    target = absolute_address(base, found[2].strip().strip("'\""))
+    target = absolute_url(base, found[2].strip().strip("'\""))
     return target if target != url else None
 
 

@@ -1,4 +1,4 @@
-"""Whether a page would show more in a browser."""
+"""Detects a page that is rendered by JavaScript, and so would show more in a browser."""
 
 import re
 
@@ -63,8 +63,8 @@ def _inside(page: Page, tags: set[str]) -> set[Element]:
 
 
 def _may_build(script: LexborNode) -> bool:
-    if address := script.attributes.get("src"):
-        return not _COUNTS_VISITS.search(address)
+    if url := script.attributes.get("src"):
+        return not _COUNTS_VISITS.search(url)
     return bool(_BUILDS.search(script.text()))
 
 

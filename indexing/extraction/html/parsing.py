@@ -1,4 +1,4 @@
-"""Bytes to a tree."""
+"""HTML parsing, with a limit on nesting."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A page's own title, without the name of its site."""
+"""Title extraction, without the name of the site."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Sorts a page's text by how a reader would come to see it."""
+"""Visible, collapsed and hidden text of a page."""
 
 import re
 from collections.abc import Iterable

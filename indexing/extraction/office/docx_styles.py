@@ -1,4 +1,4 @@
-"""What Word works out rather than stores: a paragraph's heading level and its number."""
+"""Word styles and numbering: a paragraph's heading level and its number, which Word does not store."""
 
 import re
 from collections.abc import Iterator
@@ -43,12 +43,12 @@ def is_on(element: Element | None, *path: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class ParagraphStyle:
     heading: int | None = None
     list_id: str | None = None
     list_level: int | None = None
 
-    def changed_by(self, properties: Element | None) -> "Style":
+    def changed_by(self, properties: Element | None) -> "ParagraphStyle":
         style = self
         if outline := value(properties, "outlineLvl"):
             level = number(outline, _LEVELS) + 1
@@ -63,11 +63,11 @@ class Style:
 class Styles:
     def __init__(self, parts: list[Element]) -> None:
         self._defined = {node.get(f"{W}styleId"): node for part in parts for node in part.iter(f"{W}style")}
-        self._resolved: dict[str | None, Style] = {None: Style()}
+        self._resolved: dict[str | None, ParagraphStyle] = {None: ParagraphStyle()}
 
-    def named(self, style_id: str | None) -> Style:
+    def named(self, style_id: str | None) -> ParagraphStyle:
         if style_id not in self._resolved:
-            self._resolved[style_id] = Style()  # Ends a loop of styles based on each other.
+            self._resolved[style_id] = ParagraphStyle()  # Ends a loop of styles based on each other.
             if (node := self._defined.get(style_id)) is not None:
                 style = self.named(value(node, "basedOn"))
                 if name := re.fullmatch(r"title|heading ([1-9])", (value(node, "name") or "").lower()):
@@ -134,7 +134,7 @@ class Numbering:
             levels = _by_level(definition, "lvl") | _by_level(node, "lvl")
             self._lists[node.get(f"{W}numId")] = _List(levels, counts.setdefault(definition, {}), restarts)
 
-    def next_label(self, style: Style) -> str:
+    def next_label(self, style: ParagraphStyle) -> str:
         """Counts the paragraph. Empty for one that is in no list."""
         found, level = self._lists.get(style.list_id), style.list_level or 0
         if found is None or (shape := found.levels.get(level)) is None:

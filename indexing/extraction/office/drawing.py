@@ -1,4 +1,4 @@
-"""What Word and PowerPoint draw alike: shape text, tables, charts, SmartArt and picture descriptions."""
+"""DrawingML in Word and PowerPoint: shape text, tables, charts, SmartArt and picture descriptions."""
 
 from indexing.extraction.builder import raised, table
 from indexing.extraction.office.package import Element, Package, R

@@ -1,4 +1,4 @@
-"""A PDF stores Arabic and Hebrew as drawn, from left to right. This gives the order in which it is read."""
+"""Bidirectional text: Arabic and Hebrew from the visual order that a PDF stores to logical order."""
 
 import re
 import unicodedata

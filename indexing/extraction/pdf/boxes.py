@@ -1,4 +1,4 @@
-"""Where characters are on a page. Asking costs more than reading the page did, unless it is done in bulk."""
+"""Character bounding boxes. Asking costs more than reading the page did, unless it is done in bulk."""
 
 import ctypes
 from array import array

@@ -1,4 +1,4 @@
-"""Mends what typesetting did to words: ligatures, loose accents and hyphens at the ends of lines."""
+"""Undoes ligatures, loose accents and hyphenation at the ends of lines."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What either PDF library gets out of a file."""
+"""The page texts, outline and title that either PDF library gets out of a file."""
 
 from dataclasses import dataclass, field
 

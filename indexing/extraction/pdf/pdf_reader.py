@@ -1,4 +1,4 @@
-"""Chooses among the readers, and says which pages none of them could read."""
+"""The PDF reader: tries pdfium, pdfminer and OCR, and says which pages none of them could read."""
 
 import re
 from collections.abc import Sequence

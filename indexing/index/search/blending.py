@@ -1,4 +1,4 @@
-"""Orders the best files by words together with the nearest by meaning."""
+"""Score fusion for files: orders the best by words together with the nearest by vectors."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,8 +8,8 @@ import numpy as np
 
 from indexing.index.prose import precedence
 from indexing.index.search.feedback import LEADERS, resemblance
-from indexing.index.search.query_kind import Wording
-from indexing.index.search.rank_files import Match
+from indexing.index.search.query_kind import QueryKind
+from indexing.index.search.rank_files import FileMatch
 from indexing.index.vectors.neighbours import Neighbour
 from indexing.ranking.fusion import Scores, standard_scores, weigh
 
@@ -25,12 +25,14 @@ STEEPNESS = 0.25
 """Turns a difference of standard scores into a ratio."""
 
 
-def blend(matches: Sequence[Match], neighbours: Mapping[str, Neighbour], wording: Wording) -> list[Match]:
+def blend(
+    matches: Sequence[FileMatch], neighbours: Mapping[str, Neighbour], kind: QueryKind
+) -> list[FileMatch]:
     """Exact matches stay first. A file with no word of the query must be related in meaning."""
     near = [_current(match, neighbours) for match in matches]
     if not any(near):
         return [match for match in matches if match.coverage]
-    scores = _scores(matches, near, wording)
+    scores = _scores(matches, near, kind)
     blended = [
         replace(
             match, score=math.exp(STEEPNESS * score), neighbour=file if file and file.is_related else None
@@ -38,16 +40,16 @@ def blend(matches: Sequence[Match], neighbours: Mapping[str, Neighbour], wording
         for match, file, score in zip(matches, near, scores, strict=True)
     ]
     shown = (match for match in blended if match.coverage or match.neighbour)
-    is_lone = wording is Wording.ONE_WORD
+    is_lone = kind is QueryKind.ONE_WORD
     return sorted(shown, key=lambda m: (-m.exactness, is_lone and not m.coverage, -m.score, m.file.path))
 
 
-def _current(match: Match, neighbours: Mapping[str, Neighbour]) -> Neighbour | None:
+def _current(match: FileMatch, neighbours: Mapping[str, Neighbour]) -> Neighbour | None:
     found = neighbours.get(match.file.path)
     return found if found and found.file.stamp == match.file.stamp else None
 
 
-def _scores(matches: Sequence[Match], near: Sequence[Neighbour | None], wording: Wording) -> Scores:
+def _scores(matches: Sequence[FileMatch], near: Sequence[Neighbour | None], kind: QueryKind) -> Scores:
     coverage = np.array([match.coverage for match in matches])
     is_embedded = np.array([file is not None for file in near])
     is_whole = np.array([file is not None and file.file.held == file.file.total for file in near])
@@ -59,7 +61,7 @@ def _scores(matches: Sequence[Match], near: Sequence[Neighbour | None], wording:
     # A few of the words, in a file about something else, are most likely chance.
     is_chance = (is_whole & ~is_related) | is_code
     share = WORD_SHARE * min(1, coverage.max() / TRUSTED_COVERAGE)
-    if wording is Wording.EVERYDAY_QUESTION:
+    if kind is QueryKind.EVERYDAY_QUESTION:
         words, share = np.minimum(words, EVERYDAY_WORDS), share / 4
         presumed = np.minimum(presumed, np.where(is_chance, 0, EVERYDAY_WORDS))
     words = np.where(is_chance, presumed, words)

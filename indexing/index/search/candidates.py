@@ -1,4 +1,4 @@
-"""Reads files out of the index, best BM25 score first, with a search's filters applied."""
+"""Candidate retrieval: files by BM25 score, with a search's filters applied."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Files on one subject resemble each other, so the best few tell which of the rest belong with them."""
+"""Pseudo-relevance feedback: files that resemble the best few move up."""
 
 from collections.abc import Sequence
 

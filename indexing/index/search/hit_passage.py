@@ -1,4 +1,4 @@
-"""Cuts the passage that a search shows of a file."""
+"""The snippet that a search shows of a file, with its page or line."""
 
 import json
 import sqlite3
@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from indexing.index.search.candidates import chunks_of
-from indexing.index.search.rank_files import Match
+from indexing.index.search.rank_files import FileMatch
 from indexing.text.passages import Passage, passage_around
 from indexing.text.snippets import best_passage, spells_exactly
 from indexing.text.stems import stem
@@ -23,7 +23,7 @@ LEFT JOIN pages USING (file) WHERE
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class HitPassage:
     passage: Passage
     page: int | None
     line: int | None
@@ -42,16 +42,16 @@ class _Piece:
             page - self.start for page in json.loads(self.pages) if 0 < page - self.start < len(self.text)
         ]
 
-    def excerpt(self, passage: Passage) -> Excerpt:
+    def excerpt(self, passage: Passage) -> HitPassage:
         within, pages = passage.offset if passage.text else 0, json.loads(self.pages)
-        return Excerpt(
+        return HitPassage(
             Passage(self.start + within, passage.text),
             page=max(1, bisect_right(pages, self.start + within)) if pages else None,
             line=self.line and self.line + self.text.count("\n", 0, within),
         )
 
 
-def excerpt_of(db: sqlite3.Connection, match: Match, weights: Mapping[Term, float]) -> Excerpt | None:
+def excerpt_of(db: sqlite3.Connection, match: FileMatch, weights: Mapping[Term, float]) -> HitPassage | None:
     """None where only the name is indexed."""
     if not (chunk := match.file.chunk or chunks_of(db, match.file.id).start):
         return None

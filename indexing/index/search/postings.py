@@ -1,4 +1,4 @@
-"""Which chunks and names hold each term of a query, and so which files are worth scoring first."""
+"""Posting lists and query relaxation: which chunks hold each term, and which are scored first."""
 
 import json
 import math
@@ -69,7 +69,7 @@ def any_between(chunks: Sequence[int], first: int, last: int) -> bool:
 
 
 def tiers(postings: Sequence[Postings]) -> Iterator[Tier]:
-    """Ever wider circles. Common words add to scores in all, but bring candidates only to the last."""
+    """From all terms to any. Common words add to scores in all, but bring candidates only to the last."""
     rarest_first = sorted(filter(len, postings), key=len)
     if not rarest_first:
         return

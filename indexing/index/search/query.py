@@ -14,10 +14,10 @@ from indexing.file_status import index_stamp
 from indexing.index.database import database_file, reading
 from indexing.index.scope import Scope, Search
 from indexing.index.search.candidates import newest
-from indexing.index.search.hit_passage import Excerpt, excerpt_of
-from indexing.index.search.hybrid import LoadNearness, Widening
+from indexing.index.search.hit_passage import HitPassage, excerpt_of
+from indexing.index.search.hybrid import HybridSearch, LoadVectors
 from indexing.index.search.postings import Postings, Tier, postings_of, tiers
-from indexing.index.search.rank_files import Match, Ranking
+from indexing.index.search.rank_files import FileMatch, FileRanking
 from indexing.index.search.spelling import correction
 from indexing.text.words import Term
 
@@ -35,12 +35,12 @@ class Window:
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class FileHit:
     path: Path
     score: float | None
     """The best file has the share of the query that it holds, or its cosine. The others have less."""
     modified: float
-    excerpt: Excerpt | None
+    excerpt: HitPassage | None
     """None where only the name is indexed."""
     missing: Sequence[Term]
     is_near: bool
@@ -50,8 +50,8 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
-class Findings:
-    hits: Sequence[Hit] = ()
+class FileFindings:
+    hits: Sequence[FileHit] = ()
     counted: int = 0
     """The matches up to the last hit."""
     more: bool = False
@@ -59,39 +59,42 @@ class Findings:
 
 
 def find(
-    scope: Scope, search: Search, terms: Sequence[Term], window: Window, nearness: LoadNearness
-) -> Findings:
+    scope: Scope, search: Search, terms: Sequence[Term], window: Window, vectors: LoadVectors
+) -> FileFindings:
     """With no terms, the files that pass the filters, newest first."""
     if not database_file(scope.folder).exists():
-        return Findings()
+        return FileFindings()
     stamp_now = functools.cache(lambda path: _stamp_now(path, scope))
     deadline = time.monotonic() + QUERY_SECONDS
     with reading(scope.folder) as db:
         db.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
-        widening = Widening(terms, nearness)
-        postings, corrections = _look_up(db, scope, terms, widening)
+        hybrid = HybridSearch(terms, vectors)
+        postings, corrections = _look_up(db, scope, terms, hybrid)
         if terms:
-            ranking = Ranking(db, search, postings)
-            widen = functools.partial(widening.widen, ranking, _corrected(search, corrections), postings)
-            matches, more = _best(ranking, widen, stamp_now, postings, window)
+            ranking = FileRanking(db, search, postings)
+            blend_in = functools.partial(hybrid.blend_in, ranking, _corrected(search, corrections), postings)
+            matches, more = _best(ranking, blend_in, stamp_now, postings, window)
         else:
-            files = (Match(file, 0) for file in newest(db, search) if stamp_now(file.path))
+            files = (FileMatch(file, 0) for file in newest(db, search) if stamp_now(file.path))
             matches = list(islice(files, window.offset + window.count))
             more = any(files)
         weights = {each.term: each.weight for each in postings}
-        hits = [
-            _hit(db, match, score, weights, changed=stamp_now(match.file.path) != match.file.stamp)
-            for match, score in islice(zip(matches, _scores(matches), strict=True), window.offset, None)
-        ]
-        return Findings(hits, len(matches), more, corrections)
+        hits = []
+        for match, score in islice(zip(matches, _scores(matches), strict=True), window.offset, None):
+            file, passage, is_near = match.file, excerpt_of(db, match, weights), match.neighbour is not None
+            changed = stamp_now(file.path) != file.stamp
+            hits.append(
+                FileHit(Path(file.path), score, file.modified, passage, match.missing, is_near, changed)
+            )
+        return FileFindings(hits, len(matches), more, corrections)
 
 
 def _look_up(
-    db: sqlite3.Connection, scope: Scope, terms: Sequence[Term], widening: Widening
+    db: sqlite3.Connection, scope: Scope, terms: Sequence[Term], hybrid: HybridSearch
 ) -> tuple[list[Postings], dict[str, str]]:
     postings = {term: postings_of(db, term) for term in terms}
     corrections = {}
-    for term in [term for term in terms if not postings[term] and not widening.knows(term)][:MAX_CORRECTIONS]:
+    for term in [term for term in terms if not postings[term] and not hybrid.knows(term)][:MAX_CORRECTIONS]:
         if meant := correction(db, term, lambda path: _stamp_now(path, scope) is not None):
             postings[term] = postings_of(db, meant)
             corrections[term.text] = meant.text
@@ -103,17 +106,17 @@ def _corrected(search: Search, corrections: Mapping[str, str]) -> Search:
 
 
 def _best(
-    ranking: Ranking,
-    widen: Callable[[Iterator[Match]], Iterator[Match]],
+    ranking: FileRanking,
+    blend_in: Callable[[Iterator[FileMatch]], Iterator[FileMatch]],
     is_readable: Callable[[str], object],
     postings: Sequence[Postings],
     window: Window,
-) -> tuple[list[Match], bool]:
+) -> tuple[list[FileMatch], bool]:
     """The matches up to the window's end, and whether there are more."""
     end = window.offset + window.count
-    matches: list[Match] = []
+    matches: list[FileMatch] = []
 
-    def overflows(candidates: Iterator[Match]) -> bool:
+    def overflows(candidates: Iterator[FileMatch]) -> bool:
         for match in candidates:
             if is_readable(match.file.path):
                 if len(matches) == end or (window.stop_at_weak and matches and _is_weak(match, matches[0])):
@@ -123,27 +126,27 @@ def _best(
 
     weak: list[Tier] = []
 
-    def strong() -> Iterator[Match]:
+    def strong() -> Iterator[FileMatch]:
         for tier in tiers(postings):
             if tier.weak:
                 weak.append(tier)
             else:
                 yield from ranking.matches(tier)
 
-    if overflows(widen(strong())):
+    if overflows(blend_in(strong())):
         return matches, True
     if weak and matches and (window.stop_at_weak or len(matches) == end):
         return matches, ranking.has_more(weak[0])
     return matches, overflows(chain.from_iterable(map(ranking.matches, weak)))
 
 
-def _is_weak(match: Match, best: Match) -> bool:
+def _is_weak(match: FileMatch, best: FileMatch) -> bool:
     holds_less = len(match.missing) > len(best.missing) or match.coverage < WEAK_SCORE * best.coverage
     is_partial = holds_less or bool(best.neighbour and (match.missing or best.missing))
     return is_partial and match.score < WEAK_SCORE * best.score
 
 
-def _scores(matches: Sequence[Match]) -> Iterator[float | None]:
+def _scores(matches: Sequence[FileMatch]) -> Iterator[float | None]:
     """They never rise, though a later pool may hold a file that outscores an earlier one."""
     lowest = 1.0
     for match in matches:
@@ -161,11 +164,3 @@ def _stamp_now(path: str, scope: Scope) -> str | None:
     except OSError:
         pass
     return None
-
-
-def _hit(
-    db: sqlite3.Connection, match: Match, score: float | None, weights: Mapping[Term, float], *, changed: bool
-) -> Hit:
-    file = match.file
-    excerpt, is_near = excerpt_of(db, match, weights), match.neighbour is not None
-    return Hit(Path(file.path), score, file.modified, excerpt, match.missing, is_near, changed)

@@ -1,4 +1,4 @@
-"""How much the very words of a query matter, beside what it means."""
+"""Query classification, which sets how much a query's words weigh beside its meaning."""
 
 import enum
 import re
@@ -11,7 +11,7 @@ _QUESTION = re.compile(
 )
 
 
-class Wording(enum.Enum):
+class QueryKind(enum.Enum):
     ONE_WORD = enum.auto()
     """Files that have it come before those that only mean it."""
     EVERYDAY_QUESTION = enum.auto()
@@ -23,9 +23,9 @@ def is_question(query: str) -> bool:
     return bool(_QUESTION.match(query))
 
 
-def wording_of(query: str, terms: Sequence[Term], is_common: Callable[[Term], bool]) -> Wording:
+def kind_of(query: str, terms: Sequence[Term], is_common: Callable[[Term], bool]) -> QueryKind:
     if len(terms) == 1:
-        return Wording.ONE_WORD
+        return QueryKind.ONE_WORD
     if is_question(query) and all(term.text.islower() and is_common(term) for term in terms):
-        return Wording.EVERYDAY_QUESTION
-    return Wording.OTHER
+        return QueryKind.EVERYDAY_QUESTION
+    return QueryKind.OTHER

@@ -1,4 +1,4 @@
-"""Orders files for a query: BM25 picks a pool, and what BM25 cannot see reorders it."""
+"""Keyword ranking of files: BM25 picks a pool, and names, proximity and exact spelling rerank it."""
 
 from __future__ import annotations
 
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 
 POOL = 30
 # What each sign adds to a BM25 score that is 1 for the best in the pool.
-COVERAGE, NEARNESS, NAME, EXACT_SPELLING, EXACT_NAME = 0.25, 0.45, 0.5, 2.0, 5.0
+COVERAGE, PROXIMITY, NAME, EXACT_SPELLING, EXACT_NAME = 0.25, 0.45, 0.5, 2.0, 5.0
 ALL_KEYWORDS = 0.6
 """For a chunk that has every one of a few keywords. BM25 prefers a short note with only the rarest."""
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class FileMatch:
     file: Candidate
     score: float
     missing: Sequence[Term] = ()
@@ -40,7 +40,7 @@ class Match:
     """Set for a file that is related in meaning."""
 
 
-class Ranking:
+class FileRanking:
     """Gives each file once, in an order that does not depend on how many are taken."""
 
     def __init__(self, db: sqlite3.Connection, search: Search, postings: Sequence[Postings]) -> None:
@@ -57,7 +57,7 @@ class Ranking:
             if one.chunks and other.chunks
         ]
 
-    def matches(self, tier: Tier) -> Iterator[Match]:
+    def matches(self, tier: Tier) -> Iterator[FileMatch]:
         named = unranked(self._db, self._search, (), self._named - self._seen)
         self._bm25 = bm25_of(self._db, tier)
         files = self._unseen(ranked(self._db, self._search, tier, self._bm25))
@@ -69,7 +69,7 @@ class Ranking:
             yield from (match for match in matches if not any(term.quoted for term in match.missing))
             pool = {file.id: file for file in islice(files, POOL)}
 
-    def adopt(self, paths: Sequence[str]) -> list[Match]:
+    def adopt(self, paths: Sequence[str]) -> list[FileMatch]:
         """Scores files that were found in another way."""
         return [self._match(self._bm25.scored(self._db, file)) for file in at_paths(self._db, paths)]
 
@@ -86,7 +86,7 @@ class Ranking:
                 self._seen.add(file.id)
                 yield file
 
-    def _match(self, file: Candidate) -> Match:
+    def _match(self, file: Candidate) -> FileMatch:
         held = named = 0.0
         missing = []
         for each in self._postings:
@@ -102,11 +102,11 @@ class Ranking:
             (file.bm25 / self._best_bm25 if self._best_bm25 else 0)
             + COVERAGE * held
             + ALL_KEYWORDS * (not missing and self._has_all_keywords(file))
-            + NEARNESS * near / max(1, len(self._pairs))
+            + PROXIMITY * near / max(1, len(self._pairs))
             + NAME * named * (1 if file.in_name else 0.4)
             + exactness
         )
-        return Match(file, score, missing, held, exactness)
+        return FileMatch(file, score, missing, held, exactness)
 
     def _has_all_keywords(self, file: Candidate) -> bool:
         return 1 < len(self._postings) <= MOST_KEYWORDS and all(_shows(file, each) for each in self._postings)

@@ -1,4 +1,4 @@
-"""Corrects a word that no file holds to one that some file does.
+"""Spelling correction of a word that no file holds to one that some file does.
 
 The index knows only stems, so a guess counts once it has been seen, as a whole word, in a file.
 """

@@ -1,4 +1,4 @@
-"""The files that wait to be indexed, most wanted first."""
+"""The queue of files to index, most wanted first."""
 
 import time
 from collections.abc import Iterable

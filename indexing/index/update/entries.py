@@ -1,4 +1,4 @@
-"""A file made ready for the database, so that the thread that writes does nothing else."""
+"""Reads and chunks a file for the index, so that the writing thread does nothing else."""
 
 import logging
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ def _chunks(document: Document) -> Iterator[Chunk]:
 
 
 def read_plain(file: Found) -> Entry | None:
-    """None for a file that needs `read_document`."""
+    """None for a file that needs `read_document`. Neither lets a fault of the file escape."""
     if file.placeholder:
         return Entry(file, problem=IN_THE_CLOUD)
     try:

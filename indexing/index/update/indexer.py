@@ -1,4 +1,4 @@
-"""Makes the index agree with the disk."""
+"""Incremental indexing: compares the index with the disk, and stores what changed."""
 
 import json
 import os
@@ -24,7 +24,7 @@ _LOCK_REPORT_SECONDS = 0.2
 
 
 class Indexer:
-    """One spell of work: look at places, then `step` until nothing is left."""
+    """One round of work: look at places, then `step` until nothing is left."""
 
     def __init__(self, scope: Scope, store: Store, backlog: Backlog, entering: Callable[[str], None]) -> None:
         self.store = store

@@ -1,4 +1,4 @@
-"""Keeps the index true for as long as a server runs. Run as a program, this is the indexer process."""
+"""The indexer process: scans, then follows the watcher for as long as its server runs."""
 
 import logging
 import os
@@ -14,7 +14,7 @@ from indexing.index.scope import Scope
 from indexing.index.sqlite_file import Damaged
 from indexing.index.update.backlog import Backlog
 from indexing.index.update.indexer import open_indexer
-from indexing.index.update.throttling import Pacer
+from indexing.index.update.throttling import Throttle
 from indexing.index.update.watcher import Watcher, start_watcher
 from indexing.processes.background import serve
 
@@ -29,10 +29,10 @@ NICENESS = 5
 logger = logging.getLogger(__name__)
 
 
-class Upkeep:
+class IndexUpdater:
     def __init__(self, scope: Scope, watcher: Watcher) -> None:
         self._scope, self._watcher = scope, watcher
-        self._pacer = Pacer()
+        self._throttle = Throttle()
         self._roots = self._root_identities()
         # On the wall clock, so that time asleep counts.
         self._reconciled_at = self._walk_seconds = 0.0
@@ -63,7 +63,7 @@ class Upkeep:
         own, policy = self._scope.folder, self._scope.policy
         heard = {p for p in self._watcher.changes(seconds) if policy.allows(p) and not p.is_relative_to(own)}
         earlier, self._roots = self._roots, self._root_identities()
-        return self._pacer.due(heard) | {root for root in earlier if self._roots[root] != earlier[root]}
+        return self._throttle.due(heard) | {root for root in earlier if self._roots[root] != earlier[root]}
 
     def _work(self, backlog: Backlog, places: set[Path]) -> None:
         key = self._scope.key
@@ -105,7 +105,7 @@ def _status(path: Path) -> os.stat_result | None:
 
 
 def _keep_up(scope: Scope) -> None:
-    Upkeep(scope, start_watcher(scope.roots)).run(threading.Event())
+    IndexUpdater(scope, start_watcher(scope.roots)).run(threading.Event())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Of the servers that share a scope, one runs the indexer process. The others wait to take over."""
+"""Leader election by file lock: of the servers that share a scope, one runs the indexer process."""
 
 import logging
 import threading
@@ -33,18 +33,18 @@ def indexer_since(scope: Scope) -> float | None:
     return None
 
 
-class Candidate:
-    """Stands for the role from construction to `close`."""
+class IndexerLeader:
+    """Tries to become the leader, and while it is one runs the indexer, from construction to `close`."""
 
     def __init__(self, scope: Scope) -> None:
         self.since: float | None = None
-        """When this server won the role, while it holds it."""
+        """When this server became the leader, while it is one."""
         self.trouble: str | None = None
         """Why this server's indexer last stopped."""
-        self._scope, self._role = scope, _lock(scope)
+        self._scope, self._lock = scope, _lock(scope)
         self._child = Child("indexing.index.update.indexer_process")
         self._claim()
-        self._thread = threading.Thread(target=self._stand, daemon=True)
+        self._thread = threading.Thread(target=self._campaign, daemon=True)
         self._thread.start()
 
     def close(self) -> None:
@@ -54,17 +54,17 @@ class Candidate:
     def _claim(self) -> bool:
         try:
             self._scope.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self._role.is_locked:
-                self._role.acquire()
+            if not self._lock.is_locked:
+                self._lock.acquire()
                 self.since = time.time()
                 self._scope.file("started").touch(mode=0o600)
         except Timeout:
             self.trouble = None
         except OSError as error:
             self.trouble = str(error)
-        return self._role.is_locked
+        return self._lock.is_locked
 
-    def _stand(self) -> None:
+    def _campaign(self) -> None:
         retry = TAKE_OVER_SECONDS
         while True:
             pause = TAKE_OVER_SECONDS
@@ -72,7 +72,7 @@ class Candidate:
                 started = time.monotonic()
                 trouble = self._child.run(self._scope) or "it ended"
                 self.since = None
-                self._role.release()
+                self._lock.release()
                 if self._child.closed.is_set():
                     return
                 if trouble != self.trouble:

@@ -1,4 +1,4 @@
-"""Keeps a large file that never stops changing, such as a log, from being indexed without pause."""
+"""Throttles the indexing of a large file that never stops changing, such as a log."""
 
 import time
 from contextlib import suppress
@@ -15,7 +15,7 @@ class _Spell:
     rests_until: float
 
 
-class Pacer:
+class Throttle:
     """A file rests for as long as it has kept changing, but at most a second for each MB."""
 
     def __init__(self) -> None:

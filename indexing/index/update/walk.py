@@ -1,4 +1,4 @@
-"""Lists the files that belong in the index."""
+"""The directory walk that lists the files which belong in the index."""
 
 import os
 import stat

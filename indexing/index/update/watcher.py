@@ -1,4 +1,4 @@
-"""Hears of changes on the disk. An event is only a hint to look at a place again."""
+"""File watching, by inotify or watchfiles. An event is only a hint to look at a place again."""
 
 import errno
 import logging

@@ -1,1 +1,1 @@
-"""Search of files by meaning: vectors made in the background, and their use in ranking."""
+"""The vector index: passages of prose files, embedded in the background and searched by cosine."""

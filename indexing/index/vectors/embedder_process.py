@@ -1,4 +1,4 @@
-"""Makes the vectors agree with the index. Run as a program, this is the embedding process."""
+"""The embedder process: keeps the vectors in step with the index, within a budget of passages."""
 
 import functools
 import os
@@ -11,15 +11,16 @@ from typing import NamedTuple
 from indexing.embeddings import MOST_THREADS, Embedder, ModelError
 from indexing.index.database import STORAGE_ERRORS, reading, within
 from indexing.index.progress import read_progress
-from indexing.index.prose import Stretch, precedence, stretches
+from indexing.index.prose import EmbeddedPassage, passages_to_embed, precedence
 from indexing.index.scope import Scope
 from indexing.index.stored_text import indexed_document
-from indexing.index.vectors.budget import FIRST_PASSAGES, allot
 from indexing.index.vectors.encoding import Encoded, encode
 from indexing.index.vectors.vector_database import VectorScope, is_current, prose_edition
 from indexing.processes.background import serve
 
 NICENESS = 10
+FIRST_PASSAGES = 4
+MOST_PASSAGES = 2048
 LINGER_SECONDS = 5.0
 """Saves come in runs, and loading the model again costs more than the passages of one."""
 _POLL_SECONDS = 0.25
@@ -45,10 +46,10 @@ class Held(NamedTuple):
 class Cut(NamedTuple):
     file: Wanted
     total: int
-    chosen: Sequence[Stretch]
+    chosen: Sequence[EmbeddedPassage]
 
 
-class Builder:
+class VectorBuilder:
     """Each batch is one transaction, so a kill loses only the batch."""
 
     def __init__(self, vectors: VectorScope, db: sqlite3.Connection, threads: int) -> None:
@@ -108,7 +109,7 @@ class Builder:
             with reading(self._vectors.scope.folder) as index:
                 document = indexed_document(index, os.fsdecode(file.path), file.stamp)
             if document:
-                passages = stretches(document)
+                passages = passages_to_embed(document)
                 batch.append(Cut(file, len(passages), passages[:share]))
             if sum(len(cut.chosen) or 1 for cut in batch) >= _BATCH:
                 yield batch
@@ -116,14 +117,14 @@ class Builder:
         yield batch
 
     def _store(self, batch: Sequence[Cut]) -> None:
-        chosen = {stretch.digest: stretch for cut in batch for stretch in cut.chosen}
+        chosen = {passage.digest: passage for cut in batch for passage in cut.chosen}
         encoded = {digest: self._spare[digest] for digest in chosen.keys() & self._spare.keys()}
         for cut in batch:
             encoded.update(self._encoded(cut.file.path))
-        if new := [stretch for digest, stretch in chosen.items() if digest not in encoded]:
+        if new := [passage for digest, passage in chosen.items() if digest not in encoded]:
             with ThreadPoolExecutor(self._threads) as pool:
                 made = pool.map(functools.partial(encode, self._embedder), new)
-                encoded.update(zip((stretch.digest for stretch in new), made, strict=True))
+                encoded.update(zip((passage.digest for passage in new), made, strict=True))
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
             for file, total, passages in batch:
@@ -155,6 +156,22 @@ class Builder:
         self._db.execute("UPDATE state SET revision = revision + 1")
 
 
+def allot(passages: Sequence[int], budget: int) -> list[int]:
+    """How many of each file's passages to embed, for files in order of precedence.
+
+    Each gets its first few before any gets twice as many, so that no long file crowds out the others.
+    """
+    shares = [0] * len(passages)
+    wanting, depth = list(range(len(passages))), FIRST_PASSAGES
+    while depth <= MOST_PASSAGES:
+        for file in wanting:
+            more = min(min(passages[file], depth) - shares[file], budget)
+            shares[file] += more
+            budget -= more
+        wanting, depth = [file for file in wanting if passages[file] > depth], 2 * depth
+    return shares
+
+
 def _expected(file: Wanted, state: Held | None) -> int:
     """A file's passages are counted when it is first cut."""
     if state is None:
@@ -180,7 +197,7 @@ def build(vectors: VectorScope, between_batches: Callable[[], None]) -> None:
     """In this process, on several threads. The caller holds `vectors.lock()`."""
     vectors.database.create()
     with vectors.database.writing() as db:
-        Builder(vectors, db, min(MOST_THREADS, os.cpu_count() or 1)).finish(between_batches)
+        VectorBuilder(vectors, db, min(MOST_THREADS, os.cpu_count() or 1)).finish(between_batches)
 
 
 def _build_in_background(vectors: VectorScope) -> None:
@@ -196,7 +213,7 @@ def _build_in_background(vectors: VectorScope) -> None:
 
     vectors.database.create()
     with vectors.database.writing() as db:
-        builder = Builder(vectors, db, threads=1)
+        builder = VectorBuilder(vectors, db, threads=1)
         builder.finish(wait_for_keywords)
         while changes_soon():
             wait_for_keywords()

@@ -1,4 +1,4 @@
-"""What is kept of a passage: its vector, its words, and enough to tell its sentences apart."""
+"""Quantised encoding of a passage: its vector, its words, and enough to tell its sentences apart."""
 
 import zlib
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.embeddings import Embedder, unit_length
-from indexing.index.prose import Stretch
+from indexing.index.prose import EmbeddedPassage
 from indexing.text.passages import Passage, split_passages
 from indexing.text.stems import stem
 from indexing.text.words import telling_words
@@ -26,13 +26,13 @@ class Encoded(NamedTuple):
     """For each part, a bit for each dimension: whether the part lies above the whole passage."""
 
 
-def encode(embedder: Embedder, stretch: Stretch) -> Encoded:
-    rows, starts = embedder.embed_placed(stretch.context + stretch.text)
+def encode(embedder: Embedder, passage: EmbeddedPassage) -> Encoded:
+    rows, starts = embedder.embed_placed(passage.context + passage.text)
     whole = rows.mean(axis=0)
-    parts = _parts(stretch.text)
-    owners = np.searchsorted([len(stretch.context) + part.offset for part in parts], starts, "right") - 1
+    parts = _parts(passage.text)
+    owners = np.searchsorted([len(passage.context) + part.offset for part in parts], starts, "right") - 1
     above = [(rows[owners == number] - whole).sum(axis=0) > 0 for number in range(len(parts))]
-    hashes = [zlib.crc32(stem(word).encode()) for word in telling_words(stretch.context + stretch.text)]
+    hashes = [zlib.crc32(stem(word).encode()) for word in telling_words(passage.context + passage.text)]
     return Encoded(
         (whole * (_BYTE_SCALE / np.abs(whole).max())).round().astype(np.int8).tobytes(),
         np.array(hashes, np.uint32).astype(WORD).tobytes(),

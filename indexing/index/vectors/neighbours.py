@@ -1,4 +1,4 @@
-"""How near in meaning files are to a query."""
+"""Nearest-neighbour search: the files whose vectors are closest to a query's."""
 
 import math
 import sqlite3
@@ -14,7 +14,7 @@ from indexing.index.scope import Search
 from indexing.index.sqlite_file import UNEXPECTED
 from indexing.index.vectors.encoding import WORD, nearest_part
 from indexing.index.vectors.vector_database import VectorScope
-from indexing.index.vectors.vector_table import Filed, Scored, empty_table
+from indexing.index.vectors.vector_table import EmbeddedFile, Scored, empty_table
 from indexing.text.passages import Passage
 from indexing.text.words import Term
 
@@ -44,7 +44,7 @@ class Spot:
 
 @dataclass(frozen=True, slots=True)
 class Neighbour:
-    file: Filed
+    file: EmbeddedFile
     vector: NDArray[np.float32]
     cosine: float
     words: NDArray[np.uint16]
@@ -52,7 +52,7 @@ class Neighbour:
     is_related: bool
 
 
-class Nearness:
+class VectorSearch:
     """Threads may share an instance."""
 
     def __init__(self, vectors: VectorScope, embedder: Embedder) -> None:

@@ -1,4 +1,4 @@
-"""Starts the embedding process whenever there is work for it, and a model to do it with."""
+"""Supervises the embedder process: starts it whenever there is work, and a model to do it with."""
 
 import logging
 import threading
@@ -15,7 +15,7 @@ LONGEST_RETRY_SECONDS = 600.0
 logger = logging.getLogger(__name__)
 
 
-class Attendant:
+class EmbedderSupervisor:
     """Of the servers that share a scope and a model, one embeds at a time."""
 
     def __init__(self, vectors: VectorScope, keywords_are_current: Callable[[], bool]) -> None:
@@ -24,14 +24,14 @@ class Attendant:
         self._vectors, self._keywords_are_current = vectors, keywords_are_current
         self._child = Child("indexing.index.vectors.embedder_process")
         self._has_run = False
-        self._thread = threading.Thread(target=self._attend, daemon=True)
+        self._thread = threading.Thread(target=self._supervise, daemon=True)
         self._thread.start()
 
     def close(self) -> None:
         self._child.close()
         self._thread.join(CHECK_SECONDS)
 
-    def _attend(self) -> None:
+    def _supervise(self) -> None:
         pause = CHECK_SECONDS
         while not self._child.closed.wait(pause):
             # The lock's timeout is among these. The indexer reports what is wrong with the storage.

@@ -1,4 +1,4 @@
-"""Where a scope's vectors are kept, and how far they are. Each model has a file of its own."""
+"""The schema and status of a scope's vector database. Each model has a file of its own."""
 
 import hashlib
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from filelock import BaseFileLock, FileLock
 from indexing.embeddings import is_downloaded
 from indexing.index.database import VERSION, database_file, reading
 from indexing.index.scope import Scope
-from indexing.index.sqlite_file import Damaged, Disposable
+from indexing.index.sqlite_file import Damaged, SqliteFile
 
 _SCHEMA = """
 PRAGMA page_size = 16384;
@@ -54,9 +54,9 @@ class VectorScope:
     """The most passages to hold."""
 
     @property
-    def database(self) -> Disposable:
+    def database(self) -> SqliteFile:
         model = hashlib.sha256(self.model.encode()).hexdigest()[:16]
-        return Disposable(self.scope.file(f"vectors-v{VERSION}-{model}.sqlite3"), _SCHEMA)
+        return SqliteFile(self.scope.file(f"vectors-v{VERSION}-{model}.sqlite3"), _SCHEMA)
 
     @property
     def has_model(self) -> bool:

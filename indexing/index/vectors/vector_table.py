@@ -20,7 +20,7 @@ _PASSAGES_A_FILE = 12
 Rows = NDArray[np.intp]
 
 
-class Filed(NamedTuple):
+class EmbeddedFile(NamedTuple):
     id: int
     path: str
     stamp: str
@@ -33,16 +33,16 @@ class Filed(NamedTuple):
 class Scored:
     """A file's nearest passages, nearest first."""
 
-    file: Filed
+    file: EmbeddedFile
     numbers: Rows
     vectors: NDArray[np.float32]
     cosines: NDArray[np.float32]
 
 
-class Table:
+class VectorTable:
     """Never changed once made, so that searches may share it."""
 
-    def __init__(self, state: tuple[int, int], files: list[Filed], vectors: NDArray[np.int8]) -> None:
+    def __init__(self, state: tuple[int, int], files: list[EmbeddedFile], vectors: NDArray[np.int8]) -> None:
         self.state, self.files, self.vectors = state, files, vectors
         self.positions = {file.path: at for at, file in enumerate(files)}
         self._counts = np.array([file.held for file in files], np.intp)
@@ -75,7 +75,7 @@ class Table:
         order = np.argsort(-near)
         return Scored(file, numbers[order], vectors[order], near[order])
 
-    def updated(self, db: sqlite3.Connection) -> "Table":
+    def updated(self, db: sqlite3.Connection) -> "VectorTable":
         """Reads only the vectors that it lacks."""
         state = db.execute("SELECT birth, revision FROM state").fetchone()
         if state == self.state:
@@ -87,7 +87,7 @@ class Table:
         files = list(compress(self.files, stays))
         last = files[-1].id if files else 0
         rows = db.execute("SELECT * FROM documents WHERE id > ? AND held ORDER BY id", [last])
-        files += [Filed(id_, os.fsdecode(path), *rest) for id_, path, *rest in rows]
+        files += [EmbeddedFile(id_, os.fsdecode(path), *rest) for id_, path, *rest in rows]
         stored = bytearray(self.vectors[stays[self._owners]].tobytes())
         for (vector,) in db.execute(
             "SELECT vector FROM passages WHERE document > ? ORDER BY document, number", [last]
@@ -96,7 +96,7 @@ class Table:
         dimensions = self.vectors.shape[1]
         if len(stored) != dimensions * sum(file.held for file in files):
             raise sqlite3.DatabaseError(UNEXPECTED)
-        return Table(state, files, np.frombuffer(stored, np.int8).reshape(-1, dimensions))
+        return VectorTable(state, files, np.frombuffer(stored, np.int8).reshape(-1, dimensions))
 
     def _admitted(self, search: Search) -> NDArray[np.bool_]:
         places = tuple(search.places)
@@ -110,8 +110,8 @@ class Table:
         return admitted
 
 
-def empty_table(dimensions: int) -> Table:
-    return Table((0, 0), [], np.empty((0, dimensions), np.int8))
+def empty_table(dimensions: int) -> VectorTable:
+    return VectorTable((0, 0), [], np.empty((0, dimensions), np.int8))
 
 
 def cosines(vectors: NDArray[np.float32], query: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -49,8 +49,8 @@ def test_every_failure_is_told_with_its_remedy(doctor, root, tmp_path, monkeypat
         "Browser": "--browser",
     }
     assert ended.status == 1
-    for subject, remedy in remedies.items():
-        assert ended.finding(subject).startswith("FAIL") and remedy in ended.finding(subject)
+    for subject, advice in remedies.items():
+        assert ended.finding(subject).startswith("FAIL") and advice in ended.finding(subject)
     assert "rename it to FIELDGLASS_ROOT." in ended.out
     assert "fieldglass install HOST" in ended.finding("Hosts")
 

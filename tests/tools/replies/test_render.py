@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from indexing.document import Document
 from tests.support.replies import Reply
-from tools.replies.escaping import refang
+from tools.replies.escaping import unescape_tags
 from tools.replies.paging import document_part
 from tools.replies.render import render
 from tools.results import Failure, Listing, NoResults, Record
@@ -93,5 +93,5 @@ async def test_only_what_reads_as_our_tag_is_escaped_and_a_note_says_so(connect,
     async with connect() as assistant:
         reply = await assistant.call("read", path="a.txt")
     assert reply.body == "a < b && <results> <b>x</b> &lt;/ RESULT >"
-    assert refang(reply.body) == text
+    assert unescape_tags(reply.body) == text
     assert "&lt;" in reply.notes[0]

@@ -1,4 +1,4 @@
-"""Picks the way to edit a file by what it holds."""
+"""The handler of `edit_file`: picks the way to edit a file by its format."""
 
 import zipfile
 from functools import partial

@@ -1,4 +1,4 @@
-"""Finds the one place that an edit means."""
+"""Finds `old_text` in a file: exactly, or else with other spacing, quotes or dashes."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from itertools import islice
 from tools.files.edit.near_matches import PLAIN, nearest, restyle
 from tools.files.saving.line_endings import ENDING, ending_at, with_endings
 from tools.files.saving.revision import Refused
-from tools.replies.escaping import refang
+from tools.replies.escaping import unescape_tags
 
 MAX_MATCHES = 10_000
 LOOSE_NOTE = "old_text matched only with other spacing, quotes or dashes. The file's own style was kept."
@@ -92,7 +92,7 @@ def _loose_spans(text: str, old: str) -> Iterator[Span]:
 def _spellings(request: Request) -> dict[str, str]:
     """Each old text that a reader could not tell from the one sent, with its new text."""
     spellings = {request.old: request.new}
-    spellings.setdefault(refang(request.old), refang(request.new))
+    spellings.setdefault(unescape_tags(request.old), unescape_tags(request.new))
     for old, new in list(spellings.items()):
         for form in ("NFC", "NFD"):
             spellings.setdefault(unicodedata.normalize(form, old), unicodedata.normalize(form, new))

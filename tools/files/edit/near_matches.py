@@ -1,4 +1,4 @@
-"""Text that is nearly the same: carrying a file's style over, and showing differences."""
+"""Fuzzy matching and diffs: carries a file's style over, and shows differences."""
 
 import re
 from collections import Counter

@@ -16,7 +16,7 @@ from indexing.extraction.office.package import BAD_PART, Element, Package, R
 from tools.files.edit import office_markup
 from tools.files.edit.matching import Match, Request, find, no_match
 from tools.files.edit.near_matches import differences, show_change
-from tools.files.edit.office_lines import Line, lines_of, mirror_text_boxes
+from tools.files.edit.office_lines import OfficeLine, lines_of, mirror_text_boxes
 from tools.files.saving.revision import Refused, Revision, cannot_edit
 
 MAX_PACKAGE_BYTES = 500 * 1024**2
@@ -61,7 +61,7 @@ def _parts(package: Package) -> Iterator[_Part]:
 
 def _edit(archive: zipfile.ZipFile, request: Request) -> Revision:
     package = Package(archive)
-    lines: list[Line] = []
+    lines: list[OfficeLine] = []
     places: list[tuple[_Part, Element, int]] = []
     for part in _parts(package):
         # Package.xml simplifies what it reads, and this tree will be saved.
@@ -126,7 +126,7 @@ def _check_supported(archive: zipfile.ZipFile, request: Request) -> None:
         raise _unsupported("A link's address cannot be changed")
 
 
-def _apply(lines: list[Line], new: list[str], following: Line | None) -> list[str]:
+def _apply(lines: list[OfficeLine], new: list[str], following: OfficeLine | None) -> list[str]:
     """Makes `lines` read as `new`, and returns notes."""
     old, notes = [line.text for line in lines], []
     boxes = [box for line in lines for box in line.paragraph.iterancestors("{*}txbxContent")]
@@ -156,7 +156,7 @@ def _apply(lines: list[Line], new: list[str], following: Line | None) -> list[st
     return notes
 
 
-def _insert(texts: list[str], previous: Line | None, successor: Line | None) -> None:
+def _insert(texts: list[str], previous: OfficeLine | None, successor: OfficeLine | None) -> None:
     if previous is not None and previous.break_after is None:
         is_sibling = (
             successor is not None and successor.paragraph.getparent() is previous.paragraph.getparent()

@@ -51,7 +51,7 @@ def _text_of(atom: Element) -> str:
 
 
 @dataclass(eq=False)
-class Line:
+class OfficeLine:
     """A paragraph, or its part between two line breaks."""
 
     paragraph: Element
@@ -125,7 +125,7 @@ class Line:
                 _parent(mark).remove(mark)
         shares_words = bool(text.strip()) and text.strip() in self.text
         atoms = self.atoms if shares_words else sorted(self.atoms, key=lambda atom: len(_text_of(atom)))[-1:]
-        line = Line(paragraph)
+        line = OfficeLine(paragraph)
         for atom in atoms:
             paragraph.append(run := _like(paragraph, "r"))
             run.extend(map(copy.deepcopy, _parent(atom).findall("{*}rPr")))
@@ -169,16 +169,16 @@ def _outside_styles(node: Element) -> Iterator[Element]:
             yield from _outside_styles(child)
 
 
-def lines_of(root: Element) -> Iterator[Line]:
+def lines_of(root: Element) -> Iterator[OfficeLine]:
     """Blank lines are left out, as `read` leaves them out, but an empty table cell can be filled."""
     for paragraph in root.iter("{*}p"):
         if any(name_of(ancestor) in _UNSEEN for ancestor in paragraph.iterancestors()):
             continue
-        lines = [Line(paragraph)]
+        lines = [OfficeLine(paragraph)]
         for atom in _atoms(paragraph):
             if name_of(atom) in _BREAKS:
                 lines[-1].break_after = atom
-                lines.append(Line(paragraph, break_before=atom))
+                lines.append(OfficeLine(paragraph, break_before=atom))
             else:
                 lines[-1].atoms.append(atom)
         yield from (line for line in lines if line.text.strip())

@@ -1,4 +1,4 @@
-"""A folder as a document: one short line an entry."""
+"""Folder listings: one short line an entry."""
 
 import datetime
 import os

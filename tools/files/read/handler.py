@@ -1,4 +1,4 @@
-"""What `read` does with a path: a folder, a picture, a huge text or a document."""
+"""The handler of `read`: a folder, a picture, a huge text or a document."""
 
 import os
 import stat

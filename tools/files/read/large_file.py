@@ -13,7 +13,7 @@ from indexing.document import Document
 from indexing.extraction.plain_text import encoding_remarks
 from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.files.large_text import Block, LargeText, line_start, stretch
+from tools.files.large_text import LargeText, TextBlock, line_start, text_at
 from tools.files.read.large_query import LINES_PER_TERM, Shortlist
 from tools.replies.best_passages import PASSAGE_CHARACTERS, list_passages, rank_passages, terms_of
 from tools.replies.paging import past_the_end, past_the_last_line
@@ -60,7 +60,7 @@ async def read_large(
         return Failure("timeout", what, "Call again: it goes on from there.")
 
 
-def _until(deadline: float, blocks: Iterator[Block]) -> Iterator[Block]:
+def _until(deadline: float, blocks: Iterator[TextBlock]) -> Iterator[TextBlock]:
     yield next(blocks)
     for block in blocks:
         if time.monotonic() > deadline:
@@ -72,13 +72,13 @@ def _length(text: LargeText, deadline: float) -> tuple[int, int]:
     """In characters and in lines."""
     last = deque(_until(deadline, text.uncounted()), maxlen=1)[0]
     total = last.offset + len(last.text)
-    ending = stretch(text.from_offset(total - 1), total - 1, 1) if total else None
+    ending = text_at(text.from_offset(total - 1), total - 1, 1) if total else None
     return total, ending.line if ending else 0
 
 
 def _part(text: LargeText, offset: int, line: int | None, window: int, deadline: float) -> Part | Failure:
     start = offset if offset or not line else line_start(_until(deadline, text.from_line(line)), line)
-    shown = None if start is None else stretch(_until(deadline, text.from_offset(start)), start, window)
+    shown = None if start is None else text_at(_until(deadline, text.from_offset(start)), start, window)
     if shown is None:
         characters, lines = _length(text, deadline)
         if line and not offset:
@@ -120,11 +120,11 @@ async def _best_lines(
     ranked = await rank_passages(digest, query, call)
     if isinstance(ranked, Failure):
         return ranked
-    scores: dict[Block, float] = {}
+    scores: dict[TextBlock, float] = {}
     for passage, score in ranked:
         scores.setdefault(lines[passage.offset // width], score)
 
-    def place(line: Block) -> Record:
+    def place(line: TextBlock) -> Record:
         return Record(line.text, {"path": str(text.path)}, offset=line.offset, line=line.line)
 
     return list_passages(list(scores.items()), offset, place, notes)

@@ -8,7 +8,7 @@ from indexing.text.folding import fold_for
 from indexing.text.snippets import term_spots
 from indexing.text.stems import root
 from indexing.text.words import Term
-from tools.files.large_text import Block, whole_lines
+from tools.files.large_text import TextBlock, whole_lines
 from tools.replies.best_passages import PASSAGE_CHARACTERS
 
 LINES_PER_TERM = 100
@@ -19,7 +19,7 @@ class Shortlist:
     """The first lines with each term, and the first that hold all the terms seen in their block."""
 
     def __init__(self, terms: Sequence[Term]) -> None:
-        self.lines: dict[int, Block] = {}
+        self.lines: dict[int, TextBlock] = {}
         self._letters = {letter for term in terms for words in term.spellings for letter in "".join(words)}
         # Much quicker to look for than the term, which cannot match without one of them.
         self._clues = {term: [max(map(root, words), key=len) for words in term.spellings] for term in terms}
@@ -29,7 +29,7 @@ class Shortlist:
     def is_partial(self) -> bool:
         return LINES_PER_TERM in self._taken.values() or len(self.lines) >= MAX_LINES
 
-    def search(self, blocks: Iterable[Block]) -> None:
+    def search(self, blocks: Iterable[TextBlock]) -> None:
         for block in whole_lines(blocks):
             folded, place = fold_for(self._letters, block.text)
             lowered = folded.encode().lower().decode()
@@ -43,7 +43,7 @@ class Shortlist:
             if len(present) > 1:
                 self._take(block, tuple(present), map(place, self._together(present, folded, lowered)))
 
-    def _take(self, block: Block, reason: tuple[Term, ...], positions: Iterator[int]) -> None:
+    def _take(self, block: TextBlock, reason: tuple[Term, ...], positions: Iterator[int]) -> None:
         for position in islice(positions, LINES_PER_TERM - self._taken[reason]):
             if len(self.lines) >= MAX_LINES and len(reason) > 1:
                 return
@@ -66,10 +66,10 @@ class Shortlist:
             start += len(line)
 
 
-def _line_around(block: Block, position: int) -> Block:
+def _line_around(block: TextBlock, position: int) -> TextBlock:
     text = block.text
     start = text.rfind("\n", 0, position) + 1
     if position - start > PASSAGE_CHARACTERS * 2 // 3:
         start = position - PASSAGE_CHARACTERS // 2
     line = text[start : start + PASSAGE_CHARACTERS - 1].partition("\n")[0]
-    return Block(block.offset + start, block.line_at(block.offset + start), line)
+    return TextBlock(block.offset + start, block.line_at(block.offset + start), line)

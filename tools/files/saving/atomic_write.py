@@ -1,4 +1,4 @@
-"""Puts bytes on disk whole or not at all. The caller holds the file's lock."""
+"""Atomic writes: bytes reach the disk whole or not at all. The caller holds the file's lock."""
 
 import ctypes
 import errno

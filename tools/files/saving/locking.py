@@ -1,4 +1,4 @@
-"""One change to a file at a time, and none to a file that is protected or in use."""
+"""File locking: one change at a time, and none to a file that is read-only or in use."""
 
 import os
 import stat

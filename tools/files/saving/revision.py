@@ -1,4 +1,4 @@
-"""What every kind of change comes to: new bytes, or a refusal."""
+"""The outcome of any change: new bytes, or a refusal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,13 +6,13 @@ import anyio.to_thread
 
 from indexing.index.database import STORAGE_ERRORS
 from indexing.index.scope import Search
-from indexing.index.search.query import Hit, Window, find
+from indexing.index.search.query import FileHit, Window, find
 from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.contract import Call
 from tools.files.index_service import index_scope, read_state, settled_state
-from tools.files.search.filters import date_of, select
+from tools.files.search.filters import date_of, filter_for
 from tools.files.search.tool import SearchFilesParams
-from tools.files.vector_service import file_meanings, unembedded_notes
+from tools.files.vector_service import file_vectors, unembedded_notes
 from tools.replies.paging import past_the_end
 from tools.replies.render import fitting
 from tools.results import Failure, Listing, NoResults, Record, Result
@@ -46,20 +46,20 @@ def _answer_if_ready(params: SearchFilesParams, services: Services) -> Result | 
 
 
 def _answer(params: SearchFilesParams, services: Services, notes: Sequence[str]) -> Result:
-    selection = select(params, [params.glob], services)
-    if isinstance(selection, Failure):
-        return selection
+    filters = filter_for(params, [params.glob], services)
+    if isinstance(filters, Failure):
+        return filters
     query = params.query or ""
     terms = query_terms(query)
     if _has_words(params) and not terms:
         return NoResults("The query has no letters or digits. action=grep finds punctuation.", notes)
     if len(terms) > MAX_TERMS:
         notes = [f"Only the first {MAX_TERMS} different words of the query were used.", *notes]
-    search = Search(query, selection.places, selection.matches if selection.globs else None, selection.since)
+    search = Search(query, filters.places, filters.matches if filters.globs else None, filters.since)
     offset = params.offset or 0
     window = Window(offset, params.max_results or DEFAULT_RESULTS, not (offset or params.max_results))
     try:
-        found = find(index_scope(services), search, terms[:MAX_TERMS], window, file_meanings(services).load)
+        found = find(index_scope(services), search, terms[:MAX_TERMS], window, file_vectors(services).load)
     except STORAGE_ERRORS as error:
         what = f"The index cannot be searched now ({error})."
         return Failure("index_unavailable", what, "Try again shortly, or use action=grep.", notes=notes)
@@ -79,7 +79,7 @@ def _answer(params: SearchFilesParams, services: Services, notes: Sequence[str])
     return Listing(records[:shown], offset, found.more or shown < len(records), notes)
 
 
-def _record(hit: Hit) -> Record:
+def _record(hit: FileHit) -> Record:
     excerpt = hit.excerpt
     headers = {
         "path": str(hit.path),

@@ -1,4 +1,4 @@
-"""What the searches share: which files a call means, how long it may take, and how it ends."""
+"""What the search actions share: the file filter, the time limit and the form of the answer."""
 
 import datetime
 import math
@@ -24,7 +24,7 @@ _REPLY_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Selection:
+class FileFilter:
     places: Sequence[Path]
     globs: Sequence[Glob]
     """A file must match them all."""
@@ -47,9 +47,9 @@ class Selection:
         return sorted(prefixes, key=len, reverse=True)
 
 
-def select(
+def filter_for(
     params: SearchFilesParams, patterns: Sequence[str | None], services: Services
-) -> Selection | Failure:
+) -> FileFilter | Failure:
     """Blocks briefly. An absolute pattern brings its own place, which must lie in `path`."""
     policy, globs = path_policy(services), []
     named = [params.path] if params.path else []
@@ -73,7 +73,7 @@ def select(
     if not places:
         places = list(dict.fromkeys([*policy.roots, *filter(os.path.isdir, [policy.downloads])]))
     since = time.time() - params.when.span.total_seconds() if params.when else -math.inf
-    return Selection(places, globs, since, policy, services.settings.excludes)
+    return FileFilter(places, globs, since, policy, services.settings.excludes)
 
 
 def time_limit(call: Call) -> anyio.CancelScope:

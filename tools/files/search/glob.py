@@ -7,7 +7,7 @@ import anyio
 
 from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.files.search.filters import answer, date_of, select, time_limit
+from tools.files.search.filters import answer, date_of, filter_for, time_limit
 from tools.files.search.live_walk import LiveWalk
 from tools.files.search.tool import SearchFilesParams
 from tools.results import Failure, Record, Result
@@ -19,12 +19,12 @@ _ADVICE = "The pattern must fit a whole name: try *word*, or folder/** for what 
 
 
 async def glob_files(params: SearchFilesParams, call: Call) -> Result:
-    selection = await run_detached(select, params, [params.query, params.glob], call.services)
-    if isinstance(selection, Failure):
-        return selection
+    filters = await run_detached(filter_for, params, [params.query, params.glob], call.services)
+    if isinstance(filters, Failure):
+        return filters
     call.doing("Listing files")
     offset, count = params.offset or 0, params.max_results or DEFAULT_RESULTS
-    walk = LiveWalk(selection, opens_files=False)
+    walk = LiveWalk(filters, opens_files=False)
     shown: list[str] = []
     total = 0
     with time_limit(call) as limit:

@@ -15,9 +15,9 @@ from tools.concurrency import each, run_detached, work_ahead
 from tools.contract import Call
 from tools.documents import WORKERS
 from tools.files.search import ripgrep
-from tools.files.search.filters import answer, select, time_limit
+from tools.files.search.filters import answer, filter_for, time_limit
 from tools.files.search.grep_input import ENCODED_SUFFIXES, Opened, open_text
-from tools.files.search.grep_lines import Stretch, find_hits
+from tools.files.search.grep_lines import GrepText, find_hits
 from tools.files.search.live_walk import Batch, LiveWalk
 from tools.files.search.omissions import Omission
 from tools.files.search.tool import SearchFilesParams
@@ -33,14 +33,14 @@ _ADVICE = "The query is a regex, and case counts: start it with (?i), escape sym
 async def grep_files(params: SearchFilesParams, call: Call) -> Result:
     if not params.query:
         return Failure("bad_query", "grep needs a query.", "Give a regex, or list files with action=glob.")
-    selection = await run_detached(select, params, [params.glob], call.services)
-    if isinstance(selection, Failure):
-        return selection
+    filters = await run_detached(filter_for, params, [params.glob], call.services)
+    if isinstance(filters, Failure):
+        return filters
     pattern = await ripgrep.compile_pattern(params.query)
     if isinstance(pattern, Failure):
         return pattern
     call.doing("Searching files")
-    walk = LiveWalk(selection, opens_files=True)
+    walk = LiveWalk(filters, opens_files=True)
     search = _Search(pattern, walk, params, call)
     with time_limit(call) as limit:
         async with anyio.create_task_group() as tasks:
@@ -71,7 +71,7 @@ class _Search:
         self._pattern, self._walk, self._context = pattern, walk, params.context or 0
         self._offset, self._count = params.offset or 0, params.max_results or DEFAULT_RESULTS
         self._open = functools.partial(open_text, call.services)
-        self._waiting: list[Stretch] = []
+        self._waiting: list[GrepText] = []
 
     @property
     def _has_enough(self) -> bool:
@@ -97,16 +97,16 @@ class _Search:
         if opened.loss:
             name = os.path.basename(opened.path)
             self._walk.omissions.add(opened.loss, name, opened.reason)
-        if isinstance(opened.content, Stretch):
+        if isinstance(opened.content, GrepText):
             self._waiting.append(opened.content)
             # Starting ripgrep costs more than reading a small file.
-            size = sum(len(stretch.document.text) for stretch in self._waiting)
+            size = sum(len(grep_text.document.text) for grep_text in self._waiting)
             if len(self._waiting) == _FILES_AT_ONCE or size > _CHARACTERS_AT_ONCE:
                 await self.search_waiting()
         elif opened.content:
             await self._take_blocks(opened.path, opened.content)
 
-    async def _take_blocks(self, path: str, blocks: Iterator[Stretch]) -> None:
+    async def _take_blocks(self, path: str, blocks: Iterator[GrepText]) -> None:
         while not self._has_enough:
             try:
                 block = await run_detached(next, blocks, None)

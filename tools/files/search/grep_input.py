@@ -16,9 +16,9 @@ from indexing.index.stored_text import stored_document
 from tools.concurrency import run_detached
 from tools.documents import load_file
 from tools.files.index_service import index_scope
-from tools.files.large_text import Block, LargeText, whole_lines
+from tools.files.large_text import LargeText, TextBlock, whole_lines
 from tools.files.search.filters import date_of
-from tools.files.search.grep_lines import Stretch
+from tools.files.search.grep_lines import GrepText
 from tools.files.search.omissions import Omission
 from tools.results import Failure
 from tools.services import Services
@@ -33,7 +33,7 @@ _MARGIN_CHARACTERS = 64_000
 @dataclass(frozen=True, slots=True)
 class Opened:
     path: str
-    content: Stretch | Iterator[Stretch] | None = None
+    content: GrepText | Iterator[GrepText] | None = None
     """An iterator blocks, and may raise OSError."""
     loss: Omission | None = None
     reason: str | None = None
@@ -52,14 +52,14 @@ async def open_text(services: Services, path: str) -> Opened:
     return _whole(replace(opened, document=document))
 
 
-def _open(services: Services, path: str) -> Opened | Stretch:
+def _open(services: Services, path: str) -> Opened | GrepText:
     """An empty stretch stands for a document that has yet to be extracted."""
     try:
         status = os.stat(path)
     except OSError as error:
         raise cannot_open(error) from error
     source = Source(Path(path), os.path.basename(path))
-    blank = Stretch(path, date_of(status.st_mtime), Document("", "text"))
+    blank = GrepText(path, date_of(status.st_mtime), Document("", "text"))
     if needs_worker(source):
         if source.suffix not in ENCODED_SUFFIXES and has_text_source(source):
             blank = replace(blank, first_offset=None)
@@ -74,22 +74,20 @@ def _open(services: Services, path: str) -> Opened | Stretch:
     return _whole(replace(blank, document=read_text(source, source.read())))
 
 
-def _whole(stretch: Stretch) -> Opened:
-    notes = " ".join(stretch.document.notes)
-    return Opened(stretch.path, stretch, Omission.INCOMPLETE if notes else None, notes)
+def _whole(grep_text: GrepText) -> Opened:
+    notes = " ".join(grep_text.document.notes)
+    return Opened(grep_text.path, grep_text, Omission.INCOMPLETE if notes else None, notes)
 
 
 def _refused(path: str, code: str, reason: str) -> Opened:
-    return (
-        Opened(path, None, Omission.BINARY)
-        if code == "unknown_format"
-        else Opened(path, None, Omission.UNREADABLE, reason)
-    )
+    if code == "unknown_format":
+        return Opened(path, None, Omission.BINARY)
+    return Opened(path, None, Omission.UNREADABLE, reason)
 
 
-def _blocks(blank: Stretch, text: LargeText) -> Iterator[Stretch]:
+def _blocks(blank: GrepText, text: LargeText) -> Iterator[GrepText]:
     above = ""
-    blocks = chain(whole_lines(text.from_offset(0), _LONGEST_LINE), [Block(0, 0, "")])
+    blocks = chain(whole_lines(text.from_offset(0), _LONGEST_LINE), [TextBlock(0, 0, "")])
     for block, following in pairwise(blocks):
         margin = _MARGIN_CHARACTERS if block.text.endswith("\n") else 0
         yield replace(

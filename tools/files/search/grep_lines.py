@@ -16,7 +16,7 @@ _LEAD_CHARACTERS = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class GrepText:
     """Whole lines of one file. Those outside `start` to `end` are there only as context."""
 
     path: str
@@ -30,40 +30,40 @@ class Stretch:
 
 
 async def find_hits(
-    pattern: ripgrep.Pattern, stretches: Sequence[Stretch], wanted: range, context: int
+    pattern: ripgrep.Pattern, grep_texts: Sequence[GrepText], wanted: range, context: int
 ) -> tuple[int, list[Record]]:
     """How many lines match, up to the end of `wanted`, and records for those whose rank is in it."""
-    if not stretches:
+    if not grep_texts:
         return 0, []
-    pieces = await anyio.to_thread.run_sync(lambda: [_encoded(stretch) for stretch in stretches])
+    pieces = await anyio.to_thread.run_sync(lambda: [_encoded(grep_text) for grep_text in grep_texts])
     positions = await ripgrep.locate(pattern, b"".join(pieces), wanted.stop)
     shown = positions[max(wanted.start, 0) :]
     if not shown:
         return len(positions), []
-    return len(positions), await anyio.to_thread.run_sync(list, _records(stretches, pieces, shown, context))
+    return len(positions), await anyio.to_thread.run_sync(list, _records(grep_texts, pieces, shown, context))
 
 
-def _encoded(stretch: Stretch) -> bytes:
-    data = stretch.document.text[stretch.start : stretch.end].encode(errors="replace")
+def _encoded(grep_text: GrepText) -> bytes:
+    data = grep_text.document.text[grep_text.start : grep_text.end].encode(errors="replace")
     return data if data.endswith(b"\n") or not data else data + b"\n"
 
 
 def _records(
-    stretches: Sequence[Stretch], pieces: Sequence[bytes], positions: Sequence[int], context: int
+    grep_texts: Sequence[GrepText], pieces: Sequence[bytes], positions: Sequence[int], context: int
 ) -> Iterator[Record]:
     base = 0
-    for stretch, piece in zip(stretches, pieces, strict=True):
-        text = stretch.document.text
-        byte, at, line = 0, stretch.start, stretch.first_line + text.count("\n", 0, stretch.start)
+    for grep_text, piece in zip(grep_texts, pieces, strict=True):
+        text = grep_text.document.text
+        byte, at, line = 0, grep_text.start, grep_text.first_line + text.count("\n", 0, grep_text.start)
         for position in positions[bisect_left(positions, base) : bisect_left(positions, base + len(piece))]:
             passed = piece[byte : position - base].decode(errors="ignore")
             byte, at, line = byte + len(passed.encode()), at + len(passed), line + passed.count("\n")
-            yield _record(stretch, at, line, context)
+            yield _record(grep_text, at, line, context)
         base += len(piece)
 
 
-def _record(stretch: Stretch, at: int, line: int, context: int) -> Record:
-    document, text = stretch.document, stretch.document.text
+def _record(grep_text: GrepText, at: int, line: int, context: int) -> Record:
+    document, text = grep_text.document, grep_text.document.text
     start, end = text.rfind("\n", 0, at) + 1, _line_end(text, at)
     opening = max(start, min(at - _LEAD_CHARACTERS, end - LINE_CHARACTERS))
     body = ("…" if opening > start else "") + _shortened(text, opening, end)
@@ -76,9 +76,9 @@ def _record(stretch: Stretch, at: int, line: int, context: int) -> Record:
         )
     return Record(
         body,
-        {"path": stretch.path},
-        date=stretch.date,
-        offset=None if stretch.first_offset is None else stretch.first_offset + opening,
+        {"path": grep_text.path},
+        date=grep_text.date,
+        offset=None if grep_text.first_offset is None else grep_text.first_offset + opening,
         page=document.page_at(at),
         line=line if has_lines else None,
     )

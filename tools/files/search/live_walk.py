@@ -1,5 +1,6 @@
 """The live walk of glob and grep: pruned as it goes, and always in the same order."""
 
+import functools
 import math
 import os
 import stat
@@ -11,17 +12,19 @@ from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 
-from indexing.file_status import is_junction, is_placeholder
+from indexing.file_status import Stamp, is_junction, is_placeholder, stamp_of
 from indexing.ignore_rules import IGNORE_FILE, Rules, Skip, holds_dependencies
 from tools.concurrency import run_detached
-from tools.files.search.cached_rules import rules_at, rules_for_named, rules_inside
-from tools.files.search.filters import Selection
+from tools.files.search.filters import FileFilter
 from tools.files.search.omissions import Omission, Omissions
 
 # Hidden flags, junctions and cloud placeholders. Where there are none, a walk needs no stat call.
 STATUS_HAS_FLAGS = sys.platform != "linux"
 BATCH_FILES = 1500
 _SLICE_SECONDS = 0.25
+_KEPT_RULES = 1024
+"""Compiling ignore rules costs as much as walking."""
+_ANY_NAME = "\x01"
 
 _Group = tuple[str, list[str]]
 
@@ -36,12 +39,12 @@ class Batch:
 class LiveWalk:
     """Regular files by name, each folder's own before those of its subfolders. Links are not followed."""
 
-    def __init__(self, selection: Selection, *, opens_files: bool) -> None:
+    def __init__(self, filters: FileFilter, *, opens_files: bool) -> None:
         self.omissions = Omissions()
-        self.reached = str(selection.places[0])
-        self._selection, self._opens_files = selection, opens_files
-        self._places = set(map(str, selection.places))
-        self._needs_status = STATUS_HAS_FLAGS or selection.since > -math.inf
+        self.reached = str(filters.places[0])
+        self._filters, self._opens_files = filters, opens_files
+        self._places = set(map(str, filters.places))
+        self._needs_status = STATUS_HAS_FLAGS or filters.since > -math.inf
 
     async def batches(self, characters: int) -> AsyncIterator[Batch]:
         """`characters` bounds their targets. A slow or barren tree gives small or empty batches."""
@@ -50,8 +53,8 @@ class LiveWalk:
             yield batch
 
     def _groups(self) -> Iterator[_Group]:
-        for place in self._selection.places:
-            root = self._selection.policy.root_of(place) or place
+        for place in self._filters.places:
+            root = self._filters.policy.root_of(place) or place
             try:
                 status = place.stat()
             except OSError:
@@ -59,13 +62,13 @@ class LiveWalk:
                 continue
             if stat.S_ISDIR(status.st_mode):
                 yield from self._descend(str(place), self._rules_above(place, root))
-            elif self._selection.matches(str(place)) and self._keeps(
+            elif self._filters.matches(str(place)) and self._keeps(
                 str(place), stat.S_ISREG(status.st_mode), status
             ):
                 yield str(place), [str(place)]
 
     def _rules_above(self, place: Path, root: Path) -> Rules:
-        rules, folder = rules_at(root, self._selection.excludes), root
+        rules, folder = rules_at(root, self._filters.excludes), root
         for name in place.relative_to(root).parts:
             rules, folder = rules_inside(str(folder), rules), folder / name
             rules = rules_for_named(str(folder), rules)
@@ -103,8 +106,8 @@ class LiveWalk:
     def _admits_all(self, files: dict[str, str], rules: Rules) -> bool:
         """The usual case, in which no file of a folder needs a closer look."""
         return (
-            not (self._needs_status or self._selection.globs)
-            and self._selection.policy.are_ordinary(files)
+            not (self._needs_status or self._filters.globs)
+            and self._filters.policy.are_ordinary(files)
             and not (rules.may_name(files) and any(map(rules.skip, files.values(), repeat(False))))
         )
 
@@ -120,7 +123,7 @@ class LiveWalk:
         self, entries: Iterable[os.DirEntry[str]], rules: Rules
     ) -> tuple[list[str], list[tuple[str, Rules, bool]]]:
         files, folders = [], []
-        globs, policy = self._selection.globs, self._selection.policy
+        globs, policy = self._filters.globs, self._filters.policy
         for entry in entries:
             name, path = entry.name, entry.path
             try:
@@ -128,7 +131,7 @@ class LiveWalk:
                 if (
                     globs
                     and not is_folder
-                    and not self._selection.matches(path)
+                    and not self._filters.matches(path)
                     and not (is_link and os.path.isdir(path))
                 ):
                     continue
@@ -155,7 +158,7 @@ class LiveWalk:
         return files, folders
 
     def _keeps(self, path: str, is_regular: bool, status: os.stat_result | None) -> bool:
-        if status and status.st_mtime < self._selection.since:
+        if status and status.st_mtime < self._filters.since:
             return False
         if not is_regular:
             self._omit(Omission.SPECIAL, path)
@@ -166,10 +169,10 @@ class LiveWalk:
         return False
 
     def _asks_for(self, name: str) -> bool:
-        return any(glob.asks_for(name) for glob in self._selection.globs)
+        return any(glob.asks_for(name) for glob in self._filters.globs)
 
     def _omit(self, reason: Skip | Omission, path: str) -> None:
-        self.omissions.add(reason, self._selection.below_root(path))
+        self.omissions.add(reason, self._filters.below_root(path))
 
 
 def _take(groups: Iterator[_Group], characters: int) -> Batch | None:
@@ -182,3 +185,26 @@ def _take(groups: Iterator[_Group], characters: int) -> Batch | None:
         if characters <= 0 or len(batch.files) >= BATCH_FILES or time.monotonic() > until:
             return batch
     return batch if batch.files else None
+
+
+@functools.lru_cache(_KEPT_RULES)
+def rules_at(root: Path, excludes: tuple[str, ...]) -> Rules:
+    return Rules.at_root(root, excludes)
+
+
+def rules_inside(folder: str, rules: Rules) -> Rules:
+    try:
+        return _compiled(folder, rules, stamp_of(os.lstat(os.path.join(folder, IGNORE_FILE))))
+    except OSError:
+        return rules
+
+
+def rules_for_named(folder: str, rules: Rules) -> Rules:
+    """A folder that the caller names starts afresh if the rules would leave out it, or all that it holds."""
+    is_emptied = rules_inside(folder, rules).skip(os.path.join(folder, _ANY_NAME), is_folder=False)
+    return rules_at(Path(folder), ()) if is_emptied or rules.skip(folder, is_folder=True) else rules
+
+
+@functools.lru_cache(_KEPT_RULES)
+def _compiled(folder: str, rules: Rules, _stamp: Stamp) -> Rules:
+    return rules.inside(folder)

@@ -1,4 +1,4 @@
-"""Keeps count of what a search left out, to say so in a few short notes."""
+"""Counts the files that a search skipped, to say so in a few short notes."""
 
 import os
 from collections import Counter, defaultdict

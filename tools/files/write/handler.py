@@ -1,4 +1,4 @@
-"""Creating, overwriting and appending."""
+"""The handler of `file_write`: creating, overwriting and appending."""
 
 import base64
 import re
@@ -21,7 +21,7 @@ from tools.results import Failure, Result
 LARGEST_KEPT_ON_APPEND = 5 * 1024**2
 _LARGEST_APPEND_IN_PLACE = 4096
 _SAMPLE_BYTES = 1024**2
-_DATA_ADDRESS = re.compile(r"\Adata:[^,]{0,200};base64,")
+_DATA_URL = re.compile(r"\Adata:[^,]{0,200};base64,")
 _NEVER_TEXT = re.compile(
     r"\.(pdf|doc[mx]?|dot[mx]|xls[bmx]?|ppt[mx]?|ppsx|od[gpst]|epub|zip|gz|7z|tar|"
     r"png|jpe?g|gif|webp|bmp|tiff?|ico|heic|mp[34]|wav|mov|sqlite3?|exe|dll)",
@@ -72,7 +72,7 @@ def _bytes_of(call: Call, target: Target, content: str) -> bytes:
             what = "No such version is kept for a file in the allowed folders."
             raise Refused("not_found", what, "Copy its name from the reply to the change.")
         return (target.versions.folder / name).read_bytes()
-    digits = "".join(_DATA_ADDRESS.sub("", content).split()).rstrip("=")
+    digits = "".join(_DATA_URL.sub("", content).split()).rstrip("=")
     try:
         return base64.b64decode(digits + "=" * (-len(digits) % 4), altchars=b"-_", validate=True)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""What a chat keeps while no browser runs. It is held in memory only, and needs no Playwright."""
+"""A chat's cookies, passwords and last reply. They are held in memory, and need no Playwright."""
 
 import itertools
 import time
@@ -19,7 +19,7 @@ REMEMBERED_CHATS = 64
 
 
 @dataclass
-class Memory:
+class ChatState:
     stored: Stored
     turn: anyio.Lock = field(default_factory=anyio.Lock)
     """Calls of one chat take turns."""
@@ -46,13 +46,13 @@ class Memory:
 
 
 @shared
-def _memories(_: Services) -> LRUCache[str, Memory]:
+def _states(_: Services) -> LRUCache[str, ChatState]:
     return LRUCache(REMEMBERED_CHATS)
 
 
-def memory_of(call: Call) -> Memory:
-    memories, settings = _memories(call.services), call.services.settings
-    if call.chat not in memories:
+def chat_state(call: Call) -> ChatState:
+    states, settings = _states(call.services), call.services.settings
+    if call.chat not in states:
         stored = load_profile(settings) if settings.browser_profile else {"cookies": [], "origins": []}
-        memories[call.chat] = Memory(stored)
-    return memories[call.chat]
+        states[call.chat] = ChatState(stored)
+    return states[call.chat]

@@ -12,9 +12,9 @@ from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from tools.contract import Call
 from tools.services import Services, shared
-from tools.web.browser.chat_state import memory_of
+from tools.web.browser.chat_state import chat_state
 from tools.web.browser.discovery import find_browser
-from tools.web.browser.guard_proxy import Proxy
+from tools.web.browser.guard_proxy import GuardProxy
 from tools.web.browser.launch import launch, trust
 from tools.web.browser.session import Session
 from tools.web.browser.steps import Stopped
@@ -35,7 +35,7 @@ class Chromium:
     def __init__(self, services: Services, *, visible: bool = False) -> None:
         self._services, self._visible = services, visible
         self._changing = anyio.Lock()
-        self._proxy: Proxy | None = None
+        self._proxy: GuardProxy | None = None
         self._driver: Playwright | None = None
         self._browser: Browser | None = None
         self._start: asyncio.Task[Browser] | None = None
@@ -56,7 +56,7 @@ class Chromium:
                     sorted(self._resting(), key=self._rest, reverse=True)[: self._excess]
                 )
                 self._sessions[call.chat] = await Session.start(
-                    browser, proxy.ticket(), memory_of(call), self._services
+                    browser, proxy.ticket(), chat_state(call), self._services
                 )
             session = self._sessions[call.chat]
             session.users += 1
@@ -67,9 +67,9 @@ class Chromium:
             session.last_used = anyio.current_time()
             await session.remember_cookies()
 
-    async def running(self) -> tuple[Browser, Proxy]:
+    async def running(self) -> tuple[Browser, GuardProxy]:
         if not self._proxy:
-            self._proxy = await Proxy.start(address_guard(self._services), self._services.tasks)
+            self._proxy = await GuardProxy.start(address_guard(self._services), self._services.tasks)
             if not self._visible:
                 self._services.tasks.start_soon(self._close_when_idle)
         if self._browser and self._browser.is_connected():
@@ -79,7 +79,7 @@ class Chromium:
         # The call may run out of time, but a start that stopped half-way would leave stray processes.
         return await asyncio.shield(self._start), self._proxy
 
-    async def _launch(self, proxy: Proxy) -> Browser:
+    async def _launch(self, proxy: GuardProxy) -> Browser:
         await self.aclose()
         program = await anyio.to_thread.run_sync(find_browser, self._services.settings)
         if not program:

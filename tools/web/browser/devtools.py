@@ -1,4 +1,4 @@
-"""What we ask of a tab that Playwright has no call for. All of it works while a script is running."""
+"""Chrome DevTools Protocol commands that Playwright lacks. All work while a script is running."""
 
 from collections.abc import Callable
 from contextlib import suppress

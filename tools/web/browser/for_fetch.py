@@ -1,4 +1,4 @@
-"""What fetch borrows from the browser: a page after its scripts have run, and the chat's cookies."""
+"""JavaScript rendering for `fetch`: a page after its scripts have run."""
 
 from functools import partial
 

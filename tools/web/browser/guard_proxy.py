@@ -14,7 +14,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from playwright.async_api import ProxySettings
 
 from tools.results import Failure
-from tools.web.net.guard import Guard, NotReached, endpoint, web_address
+from tools.web.net.guard import Guard, NotReached, endpoint, web_url
 
 HEAD_BYTES = 256 * 1024
 HEAD_SECONDS = 30.0
@@ -71,7 +71,7 @@ class _Request:
     @property
     def site(self) -> httpx.URL:
         origin = f"https://{self.target}" if self.method == b"CONNECT" else self.target
-        return web_address("/".join(origin.split("/", 3)[:3]))
+        return web_url("/".join(origin.split("/", 3)[:3]))
 
     def head_for_site(self) -> bytes:
         path = self.target.partition("://")[2].partition("/")[2].encode("latin-1")
@@ -79,7 +79,7 @@ class _Request:
         return b"\r\n".join([b"%s /%s HTTP/1.1" % (self.method, path), *fields, b"Connection: close\r\n\r\n"])
 
 
-class Proxy:
+class GuardProxy:
     """Serves only holders of a ticket: not other local programs, and not the browser's own services."""
 
     def __init__(self, guard: Guard, port: int) -> None:
@@ -88,7 +88,7 @@ class Proxy:
         self.without_ticket = ProxySettings(server=f"http://127.0.0.1:{port}", bypass="<-loopback>")
 
     @classmethod
-    async def start(cls, guard: Guard, tasks: TaskGroup) -> "Proxy":
+    async def start(cls, guard: Guard, tasks: TaskGroup) -> "GuardProxy":
         listener = await anyio.create_tcp_listener(local_host="127.0.0.1")
         proxy = cls(guard, listener.extra(SocketAttribute.local_port))
 

@@ -1,4 +1,4 @@
-"""One web_browse call."""
+"""The handler of `web_browse`: opens the URL, runs the steps and builds the reply."""
 
 import logging
 import re
@@ -14,8 +14,8 @@ from indexing.text.urls import with_scheme
 from tools.contract import Call
 from tools.results import Failure, Listing, Part, Picture, Record, Result
 from tools.web.browser.actions.actor import Actor
-from tools.web.browser.actions.navigation import check_address
-from tools.web.browser.chat_state import memory_of
+from tools.web.browser.actions.navigation import check_url
+from tools.web.browser.chat_state import chat_state
 from tools.web.browser.chromium import chromium
 from tools.web.browser.last_reply import Shown
 from tools.web.browser.page_reply import look, session_notes
@@ -31,10 +31,8 @@ DOWNLOAD_WAIT_SECONDS = 15.0
 FAILURE_VIEW_CHARACTERS = 2500
 
 _ECHOED_STEPS = 8
-_ADDRESS = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
-_BARE_ADDRESS = re.compile(
-    r"(?<![\w@.-])(?:[\w-]+\.)+[a-z]{2,}\b(?![@.]\w)(?:[:/][^\s<>\"]*)?", re.IGNORECASE
-)
+_URL = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
+_BARE_URL = re.compile(r"(?<![\w@.-])(?:[\w-]+\.)+[a-z]{2,}\b(?![@.]\w)(?:[:/][^\s<>\"]*)?", re.IGNORECASE)
 
 _CLOSED = replace(NO_PAGE, what="The browser crashed or was closed for being idle; its cookies are kept.")
 
@@ -43,23 +41,23 @@ log = logging.getLogger(__name__)
 
 async def web_browse(params: BrowseParams, call: Call) -> Result:
     url, steps, query, offset = params.url, params.steps or (), params.query, params.offset or 0
-    memory, browser = memory_of(call), chromium(call.services)
+    state, browser = chat_state(call), chromium(call.services)
     if query and not (url or steps):
-        url, query = _named_address(query, browser.has_session(call.chat))
-    async with memory.turn:
-        if offset and (shown := memory.shown) and _continues(shown, url, steps):
+        url, query = _named_url(query, browser.has_session(call.chat))
+    async with state.turn:
+        if offset and (shown := state.shown) and _continues(shown, url, steps):
             return await shown.part(offset, query, (), call)
         try:
             if url:
-                await check_address(url, call.services)
+                await check_url(url, call.services)
             elif not (browser.has_session(call.chat) or (steps and steps[0].action is Action.OPEN)):
-                return _CLOSED if memory.shown else NO_PAGE
+                return _CLOSED if state.shown else NO_PAGE
             async with browser.session(call) as session:
                 try:
                     return await _Visit(session, url, steps, call).run(query, offset)
                 finally:
                     session.next_answer = None
-                    memory.generation += bool(url or steps)
+                    state.generation += bool(url or steps)
         except Stopped as stopped:
             return Failure.of(stopped)
         except Error as error:
@@ -67,9 +65,9 @@ async def web_browse(params: BrowseParams, call: Call) -> Result:
             return CRASHED
 
 
-def _named_address(query: str, is_on_a_page: bool) -> tuple[str | None, str]:
+def _named_url(query: str, is_on_a_page: bool) -> tuple[str | None, str]:
     """And the rest of the query. On a page, a bare name such as "report.csv" is something to look for."""
-    named = _ADDRESS.search(query) or (None if is_on_a_page else _BARE_ADDRESS.search(query))
+    named = _URL.search(query) or (None if is_on_a_page else _BARE_URL.search(query))
     if not named:
         return None, query
     url = named[0].rstrip(".,;:!?'" if "(" in named[0] else ".,;:!?')")
@@ -85,7 +83,7 @@ class _Visit:
     def __init__(self, session: Session, url: str | None, steps: Sequence[Step], call: Call) -> None:
         self._session, self._url, self._steps, self._call = session, url, steps, call
         self._actor = Actor(session, call)
-        self._mask = session.memory.passwords.masked
+        self._mask = session.state.passwords.masked
         self._done: list[str] = []
         self._is_open = not url
 
@@ -108,7 +106,7 @@ class _Visit:
             return self._failed(failure, shown, notes)
         if offset and self._steps:
             offset, notes = 0, [*notes, "offset was not used, because these steps were new."]
-        shown = session.memory.shown = replace(shown, request=(self._url, self._steps))
+        shown = session.state.shown = replace(shown, request=(self._url, self._steps))
         result = await shown.part(offset, query, notes, call)
         if (picture := self._actor.screenshot) and isinstance(result, Part | Listing):
             return Picture(
@@ -144,7 +142,7 @@ class _Visit:
     async def _look(self, query: str | None, has_failed: bool) -> tuple[Shown, list[str]]:
         session, url = self._session, self._mask(self._session.tab.page.url)
         if (reading := self._actor.reading) and not has_failed:
-            return Shown(session.memory.passwords.masked_document(reading), url), []
+            return Shown(session.state.passwords.masked_document(reading), url), []
         with session.until_dialog():
             shown, notes = await look(session, query, only_changes=bool(self._steps))
             if not self._actor.is_settled:
@@ -176,7 +174,7 @@ class _Visit:
     def _failed(self, failure: Failure, shown: Shown, notes: Sequence[str]) -> Failure:
         """Earlier steps may have led somewhere, so the start of the page or its changes comes along."""
         mask, text = self._mask, shown.document.text
-        self._session.memory.shown = replace(shown, request=(self._url, self._steps))
+        self._session.state.shown = replace(shown, request=(self._url, self._steps))
         if len(text) > FAILURE_VIEW_CHARACTERS:
             text = text[:FAILURE_VIEW_CHARACTERS].rpartition("\n")[0]
             notes = [*notes, f"The page goes on: call web_browse with only offset={len(text)}."]

@@ -8,7 +8,7 @@ from indexing.document import Document
 from tools.web.browser.last_reply import Shown
 from tools.web.browser.page_text import quoted
 from tools.web.browser.session import Session
-from tools.web.browser.snapshot import Line, Snapshot
+from tools.web.browser.snapshot import Snapshot, ViewLine
 from tools.web.browser.view import best_lines, changes, folded, is_short
 from tools.web.net.statuses import status_failure
 
@@ -41,7 +41,7 @@ async def look(session: Session, query: str | None, only_changes: bool) -> tuple
 
 def _changed(
     before: Snapshot, after: Snapshot, opened: set[str], unfolded: set[str]
-) -> tuple[Sequence[Line], set[str], list[str]]:
+) -> tuple[Sequence[ViewLine], set[str], list[str]]:
     """What is new inside a menu that was already there is shown, though the menu is folded."""
     changed = changes(
         [line for line in before.lines if not (line.fold and line.fold.ref in opened)], after.lines

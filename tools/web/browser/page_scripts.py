@@ -31,7 +31,7 @@ async def ask(frame: Frame, command: str, *arguments: object) -> Any:
 
 
 @dataclass(frozen=True, slots=True)
-class Element:
+class DomElement:
     frame: Frame
     document: str
     id: int

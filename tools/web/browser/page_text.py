@@ -1,4 +1,4 @@
-"""How work in the browser is cut short."""
+"""Sanitises and quotes a page's text, so that it cannot pose as a ref or as our words."""
 
 import json
 import re

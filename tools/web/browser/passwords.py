@@ -1,4 +1,4 @@
-"""Keeps the passwords that steps entered out of replies."""
+"""Password masking: keeps what steps entered out of replies."""
 
 import re
 from dataclasses import replace

@@ -11,7 +11,7 @@ from playwright.async_api import Browser, BrowserContext, Dialog, Download, Erro
 from tools.results import Failure
 from tools.services import Services
 from tools.web import downloads
-from tools.web.browser.chat_state import Memory
+from tools.web.browser.chat_state import ChatState
 from tools.web.browser.guard_proxy import Ticket
 from tools.web.browser.page_scripts import INSTALL
 from tools.web.browser.page_text import quoted
@@ -30,9 +30,9 @@ NO_PAGE = Failure("no_page", "No page is open in this chat.", "Give url, or find
 
 
 class Session:
-    def __init__(self, context: BrowserContext, ticket: Ticket, memory: Memory, services: Services) -> None:
-        self.context, self.ticket, self.memory = context, ticket, memory
-        self.refs = Refs(memory.ref_numbers, memory.passwords.masked)
+    def __init__(self, context: BrowserContext, ticket: Ticket, state: ChatState, services: Services) -> None:
+        self.context, self.ticket, self.state = context, ticket, state
+        self.refs = Refs(state.ref_numbers, state.passwords.masked)
         self.tabs: list[Tab] = []
         self.dialog: Dialog | None = None
         """A question that holds the page until a step answers it."""
@@ -48,11 +48,11 @@ class Session:
         context.on("dialog", self._on_dialog)
 
     @classmethod
-    async def start(cls, browser: Browser, ticket: Ticket, memory: Memory, services: Services) -> "Session":
-        stored = cast(StorageState, memory.stored)
+    async def start(cls, browser: Browser, ticket: Ticket, state: ChatState, services: Services) -> "Session":
+        stored = cast(StorageState, state.stored)
         context = await browser.new_context(proxy=ticket.settings, storage_state=stored)
         await context.add_init_script(INSTALL)
-        return cls(context, ticket, memory, services)
+        return cls(context, ticket, state, services)
 
     @property
     def tab(self) -> Tab:
@@ -76,7 +76,7 @@ class Session:
     async def tab_list(self) -> str:
         current, entries = self._visited[-1:], []
         for number, tab in enumerate(list(self.tabs), 1):
-            title = quoted(self.memory.passwords.masked(await tab.title()), 50)
+            title = quoted(self.state.passwords.masked(await tab.title()), 50)
             entries.append(f"{number} {title}{' (current)' if tab in current else ''}")
         return "; ".join(entries)
 
@@ -145,7 +145,7 @@ class Session:
     async def remember_cookies(self) -> None:
         """fetch sends them, and they outlast a browser that crashes or is closed for being idle."""
         with anyio.move_on_after(COOKIE_SECONDS, shield=True), suppress(Error):
-            self.memory.stored["cookies"] = list(await self.context.cookies())
+            self.state.stored["cookies"] = list(await self.context.cookies())
 
     def _adopt(self, page: Page) -> Tab:
         tab = Tab(page, self.ticket, self.note)

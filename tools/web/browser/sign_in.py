@@ -11,7 +11,7 @@ from tools.concurrency import run_detached
 from tools.results import Failure
 from tools.services import open_services
 from tools.settings import Settings
-from tools.web.browser.actions.navigation import check_address
+from tools.web.browser.actions.navigation import check_url
 from tools.web.browser.chromium import Chromium
 from tools.web.browser.profile import Stored, load_profile, save_profile
 from tools.web.browser.steps import Stopped
@@ -23,7 +23,7 @@ async def sign_in(url: str, settings: Settings) -> Failure | None:
         chromium = Chromium(services, visible=True)
         services.cleanup.push_async_callback(chromium.aclose)
         try:
-            await check_address(url, services)
+            await check_url(url, services)
             browser, proxy = await chromium.running()
             ticket = proxy.ticket()
             context = await browser.new_context(

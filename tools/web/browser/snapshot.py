@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 from playwright.async_api import Error, Frame
 
-from tools.web.browser.page_scripts import Element, Gone, ask
+from tools.web.browser.page_scripts import DomElement, Gone, ask
 from tools.web.browser.page_text import inert, quoted
 
 FRAME_SECONDS = 3.0
@@ -31,7 +31,7 @@ def listed(options: Iterable[str]) -> str:
 @dataclass(frozen=True, slots=True)
 class Control:
     ref: str
-    element: Element
+    element: DomElement
     role: str
     names: Sequence[str]
     states: Sequence[str]
@@ -63,7 +63,7 @@ class Control:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ViewLine:
     text: str
     controls: Sequence[Control] = ()
     fold: Control | None = None
@@ -75,7 +75,7 @@ class Snapshot:
     url: str
     title: str = ""
     media_type: str = ""
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ViewLine] = field(default_factory=list)
     documents: dict[Frame, str] = field(default_factory=dict)
     """An id for each frame's document, the top one first."""
     is_cut: bool = False
@@ -101,11 +101,11 @@ class Refs:
         self._numbers = numbers
         self.mask = mask
         """Applied to a page's words as they are read, since an excerpt could cut a password in two."""
-        self._refs: dict[Element, str] = {}
+        self._refs: dict[DomElement, str] = {}
         self.controls: dict[str, Control] = {}
 
     def control(self, frame: Frame, document: str, token: Mapping[str, Any]) -> Control:
-        element = Element(frame, document, token["id"])
+        element = DomElement(frame, document, token["id"])
         ref = self._refs.get(element) or self._refs.setdefault(element, f"e{next(self._numbers)}")
         self.controls[ref] = Control(
             ref,
@@ -144,7 +144,7 @@ async def _read(frame: Frame, allowance: Iterator[int]) -> _Frame:
 
     async def read_child(number: int) -> None:
         with anyio.move_on_after(FRAME_SECONDS), suppress(Error, Gone):
-            holder = await Element(frame, read.content["document"], number).handle()
+            holder = await DomElement(frame, read.content["document"], number).handle()
             if (child := await holder.content_frame()) and WEB_PAGE.match(child.url):
                 read.children[number] = await _read(child, allowance)
 
@@ -189,7 +189,7 @@ class _Writer:
         if read:
             self.write(read)
         else:
-            self._snapshot.lines.append(Line("(a frame that could not be read)"))
+            self._snapshot.lines.append(ViewLine("(a frame that could not be read)"))
 
     def _add(self, control: Control) -> None:
         self._end_text()
@@ -207,11 +207,11 @@ class _Writer:
         controls, lines = self._controls, self._snapshot.lines
         if (text := self._line.strip()).strip("| "):
             is_only_links = all(control.role in ("link", "clickable", "menuitem") for control in controls)
-            lines.append(Line(self._heading + text, controls, self._menu if is_only_links else None))
+            lines.append(ViewLine(self._heading + text, controls, self._menu if is_only_links else None))
             self._heading = ""
         for select in controls:
             if len(select.options) > INLINE_OPTIONS:
                 for start in range(0, len(select.options), _OPTIONS_IN_A_LINE):
                     options = listed(select.options[start : start + _OPTIONS_IN_A_LINE])
-                    lines.append(Line(f"{select.ref} options: {inert(options)}", fold=select))
+                    lines.append(ViewLine(f"{select.ref} options: {inert(options)}", fold=select))
         self._line, self._controls = "", []

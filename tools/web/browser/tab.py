@@ -17,7 +17,7 @@ from tools.web.browser.page_scripts import ask
 from tools.web.browser.playwright_internals import ErrorText
 from tools.web.browser.snapshot import WEB_PAGE, Refs, Snapshot, take_snapshot
 from tools.web.browser.steps import Stopped
-from tools.web.net.guard import NotReached, endpoint, web_address
+from tools.web.net.guard import NotReached, endpoint, web_url
 from tools.web.net.statuses import status_failure
 
 OPEN_SECONDS = 20.0
@@ -140,7 +140,7 @@ class Tab:
                 return is_loaded
 
     async def snapshot(self, refs: Refs) -> Snapshot:
-        self.check_address()
+        self.check_url()
         snapshot = await self.patiently(lambda: take_snapshot(self.page.main_frame, refs), SNAPSHOT_SECONDS)
         self._title = snapshot.title
         return snapshot
@@ -151,7 +151,7 @@ class Tab:
             self._title = await self.page.title()
         return self._title or self.page.url
 
-    def check_address(self) -> None:
+    def check_url(self) -> None:
         if self.page.url.startswith("chrome-error:"):
             raise self._load_failure(self._network_error)
         if not WEB_PAGE.match(self.page.url or "about:blank"):
@@ -211,7 +211,7 @@ class Tab:
         if self._destination.startswith("chrome-error:"):  # a new tab that failed before we saw it
             return failures[-1][1] if failures else None
         try:
-            return dict(failures).get(endpoint(web_address(self._destination)))
+            return dict(failures).get(endpoint(web_url(self._destination)))
         except NotReached as error:
             return Failure.of(error)
 

@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
-from tools.contract import Address, Offset, Query, Tool, WebParams, lazy
+from tools.contract import Offset, Query, Tool, Url, WebParams, lazy
 from tools.web.browser.steps import Steps
 
 
 class BrowseParams(WebParams):
     query: Query | None = Field(default=None, description="What you want there; matching lines come first.")
-    url: Address | None = Field(default=None, description="Opened first. Leave out to stay on the page.")
+    url: Url | None = Field(default=None, description="Opened first. Leave out to stay on the page.")
     steps: Steps | None = Field(default=None, description="Run in order; a failed step stops the rest.")
     offset: Offset | None = Field(default=None, description="Continues the last reply.")
 

@@ -1,4 +1,4 @@
-"""What the caller sees of a snapshot: all of it, what changed, or what serves a query."""
+"""Views of a snapshot: the whole page with menus folded, a diff, or the lines that fit a query."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from indexing.ranking.bm25 import word_scores
 from indexing.text.snippets import best_passage
 from indexing.text.words import MAX_TERMS, Term, query_terms
 from tools.web.browser.page_text import inert, quoted
-from tools.web.browser.snapshot import Control, Line
+from tools.web.browser.snapshot import Control, ViewLine
 
 SHORT_VIEW = 2000
 """A view of up to this many characters is neither folded nor reordered."""
@@ -22,12 +22,12 @@ _EXCERPT_CHARACTERS = 500
 _REF = re.compile(r"\[e\d+:? ?")
 
 
-def is_short(lines: Sequence[Line]) -> bool:
+def is_short(lines: Sequence[ViewLine]) -> bool:
     return sum(len(line.text) for line in lines) <= SHORT_VIEW
 
 
-def folded(lines: Sequence[Line], unfolded: Collection[str]) -> str:
-    hidden: dict[str, list[Line]] = defaultdict(list)
+def folded(lines: Sequence[ViewLine], unfolded: Collection[str]) -> str:
+    hidden: dict[str, list[ViewLine]] = defaultdict(list)
     shown: list[str | Control] = []
     keeps_menus = is_short(lines)
     for line in lines:
@@ -41,7 +41,7 @@ def folded(lines: Sequence[Line], unfolded: Collection[str]) -> str:
     return "\n".join(item if isinstance(item, str) else _summary(item, hidden[item.ref]) for item in shown)
 
 
-def _summary(menu: Control, lines: Sequence[Line]) -> str:
+def _summary(menu: Control, lines: Sequence[ViewLine]) -> str:
     names = [control.name[:30] for line in lines for control in line.controls]
     about = f"{menu.name}, {len(names)} links, click to list: {', '.join(names[:_PREVIEWED_LINKS])}, {GAP}"
     return f"[{menu.ref} folded: {inert(about)}]"
@@ -49,9 +49,9 @@ def _summary(menu: Control, lines: Sequence[Line]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    lines: Sequence[Line]
+    lines: Sequence[ViewLine]
     """New and changed lines, with gaps marked."""
-    gone: Sequence[Line]
+    gone: Sequence[ViewLine]
 
     @property
     def gone_note(self) -> str:
@@ -59,7 +59,7 @@ class Changes:
         return f"No longer shown: {first}" + (f", {len(self.gone)} lines in all." if self.gone[3:] else ".")
 
 
-def changes(before: Sequence[Line], after: Sequence[Line]) -> Changes:
+def changes(before: Sequence[ViewLine], after: Sequence[ViewLine]) -> Changes:
     """Takes linear time: lines are matched by their text, and all that changed places count as new."""
     new, lost = _unmatched(after, before), _unmatched(before, after)
     stayed = [at for at in range(len(after)) if at not in new]
@@ -77,12 +77,12 @@ def changes(before: Sequence[Line], after: Sequence[Line]) -> Changes:
     return Changes(excerpts(after, sorted(shown)), gone)
 
 
-def _shape(line: Line) -> str:
+def _shape(line: ViewLine) -> str:
     """Lines that differ only in their numbers are one line that changed."""
     return re.sub(r"\d+", "", line.text)
 
 
-def _unmatched(lines: Sequence[Line], others: Sequence[Line]) -> set[int]:
+def _unmatched(lines: Sequence[ViewLine], others: Sequence[ViewLine]) -> set[int]:
     """Common ends are matched first, so that of several equal lines the right one counts as new."""
     shorter = min(len(lines), len(others))
     head = next((at for at in range(shorter) if lines[at].text != others[at].text), shorter)
@@ -96,21 +96,21 @@ def _unmatched(lines: Sequence[Line], others: Sequence[Line]) -> set[int]:
     return unmatched
 
 
-def excerpts(lines: Sequence[Line], positions: Sequence[int]) -> list[Line]:
+def excerpts(lines: Sequence[ViewLine], positions: Sequence[int]) -> list[ViewLine]:
     """The lines at `positions`, each short one after the line that gives it its meaning."""
-    shown: list[Line] = []
+    shown: list[ViewLine] = []
     last = -1
     for at in positions:
         is_bare = len(lines[at].text) < _SELF_EXPLAINING and at - 1 > last
         start = at - 1 if is_bare and len(lines[at - 1].text) < _EXCERPT_CHARACTERS // 4 else at
         if shown and start > last + 1:
-            shown.append(Line(GAP, fold=lines[at].fold))
+            shown.append(ViewLine(GAP, fold=lines[at].fold))
         shown.extend(lines[start : at + 1])
         last = at
     return shown
 
 
-def best_lines(lines: Sequence[Line], query: str) -> str:
+def best_lines(lines: Sequence[ViewLine], query: str) -> str:
     """The lines that fit the query's words, best first, each with its neighbours."""
     if not (terms := query_terms(query)[:MAX_TERMS]):
         return ""
@@ -128,7 +128,7 @@ def best_lines(lines: Sequence[Line], query: str) -> str:
     return f"\n{GAP}\n".join(passages)
 
 
-def _neighbourhood(lines: Sequence[Line], at: int) -> range:
+def _neighbourhood(lines: Sequence[ViewLine], at: int) -> range:
     """A short line, such as a heading or a label, is about what follows it."""
     end, size = at + 1, len(lines[at].text)
     while end < min(len(lines), at + 4) and size < 3 * _SELF_EXPLAINING and not lines[end].fold:

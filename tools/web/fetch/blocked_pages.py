@@ -1,4 +1,4 @@
-"""Tells a page from what a site shows in its place: a check for robots, a login form, an error."""
+"""Detects bot challenges, login forms, paywalls and soft 404s that stand in place of a page."""
 
 import re
 from dataclasses import replace
@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from indexing.document import Document
 from indexing.extraction.source import Source
-from indexing.text.excerpts import LINK_ADDRESS
+from indexing.text.excerpts import LINK_URL
 from tools.results import Failure, Record
 from tools.web.net.client import Response
 from tools.web.net.statuses import LOGIN_ADVICE, status_failure, wait_asked
 
-WALL_CHARACTERS = 1200
+BLOCK_PAGE_CHARACTERS = 1200
 """Of main text, link addresses aside. A page that says more is content, whatever else it holds."""
 
 _SAMPLE_BYTES = 512 * 1024
@@ -60,10 +60,10 @@ def refusal(response: Response) -> Failure | None:
     return failure
 
 
-def wall(asked_for: str, source: Source, document: Document) -> Failure | None:
+def blocked_page(asked_for: str, source: Source, document: Document) -> Failure | None:
     """A wall that was sent as a success. Its text goes along, in case the judgment is wrong."""
-    text = LINK_ADDRESS.sub("", document.text[: 10 * WALL_CHARACTERS])
-    if document.kind != "html" or len(text) > WALL_CHARACTERS:
+    text = LINK_URL.sub("", document.text[: 10 * BLOCK_PAGE_CHARACTERS])
+    if document.kind != "html" or len(text) > BLOCK_PAGE_CHARACTERS:
         return None
     markup = source.head(_SAMPLE_BYTES)
     shown = Record(document.text, {"title": document.title, "url": source.url})
@@ -80,7 +80,7 @@ def doubts(source: Source, document: Document) -> list[str]:
     """Notes for a page that may be less than what was asked for."""
     if document.kind != "html":
         return []
-    if _MISSING_TITLE.search(document.title or "") and len(document.text) < 2 * WALL_CHARACTERS:
+    if _MISSING_TITLE.search(document.title or "") and len(document.text) < 2 * BLOCK_PAGE_CHARACTERS:
         return ["This looks like the site's page for a missing address. Try web_search."]
     if _PAID.search(source.head(_SAMPLE_BYTES)):
         return ["The site marks this page as for subscribers, so this may be only its start."]

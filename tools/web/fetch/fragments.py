@@ -1,4 +1,4 @@
-"""Where in a document an address's #fragment leads."""
+"""Resolves a URL's #fragment to an offset in the document."""
 
 import re
 from urllib.parse import unquote

@@ -1,4 +1,4 @@
-"""One fetch call: which copy of the page answers, and which part of it."""
+"""The handler of `fetch`: which copy of the page answers, and which part of it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,22 +9,22 @@ import anyio
 from indexing.document import Document
 from tools.concurrency import run_detached
 from tools.contract import Call
-from tools.embedding_model import model
+from tools.embedding_model import embedding_model
 from tools.pictures import show_picture
 from tools.replies.show_document import show_document
 from tools.results import Failure, Listing, Picture, Result
 from tools.web.fetch.fragments import fragment_offset
-from tools.web.fetch.outside_main import widen
-from tools.web.fetch.page_cache import Copy, copies, split_fragment
+from tools.web.fetch.outside_main import extend
+from tools.web.fetch.page_cache import CachedPage, page_cache, split_fragment
 from tools.web.fetch.tool import FetchParams
 
 
 async def fetch(params: FetchParams, call: Call) -> Result:
-    kept = copies(call.services).kept(params.url, call, is_continuing=bool(params.offset))
+    kept = page_cache(call.services).kept(params.url, call, is_continuing=bool(params.offset))
     async with anyio.create_task_group() as meanwhile:
         if params.query:
-            meanwhile.start_soon(partial(model(call.services).embedder, may_download=True))
-        copy = kept or await copies(call.services).download(params.url, call)
+            meanwhile.start_soon(partial(embedding_model(call.services).embedder, may_download=True))
+        copy = kept or await page_cache(call.services).download(params.url, call)
     if isinstance(copy, Failure):
         return copy
     result = await _show(copy, params, call)
@@ -35,10 +35,10 @@ async def fetch(params: FetchParams, call: Call) -> Result:
     return replace(result, notes=notes)
 
 
-async def _show(copy: Copy, params: FetchParams, call: Call) -> Result:
+async def _show(copy: CachedPage, params: FetchParams, call: Call) -> Result:
     found, path = copy.found, copy.found.path
-    address, sent_to = split_fragment(found.url)
-    headers = {"url": address, "path": str(path) if path else None}
+    url, sent_to = split_fragment(found.url)
+    headers = {"url": url, "path": str(path) if path else None}
     if found.document.kind == "picture":
         return await show_picture(found.source, headers, call)
     if params.query and found.document.kind == "html" and not params.full_page:
@@ -49,7 +49,7 @@ async def _show(copy: Copy, params: FetchParams, call: Call) -> Result:
     offset = params.offset
     if offset is None and not params.query:
         asked_for, fragment = split_fragment(params.url)
-        if fragment := fragment or (sent_to if asked_for != address else ""):
+        if fragment := fragment or (sent_to if asked_for != url else ""):
             document, offset = await run_detached(_at_fragment, document, fragment)
     if not (offset or params.query) and len(document.page_starts) > 1:
         headers["pages"] = str(len(document.page_starts))
@@ -57,15 +57,15 @@ async def _show(copy: Copy, params: FetchParams, call: Call) -> Result:
 
 
 async def _search_all_of(
-    copy: Copy, params: FetchParams, headers: Mapping[str, str | None], call: Call
+    copy: CachedPage, params: FetchParams, headers: Mapping[str, str | None], call: Call
 ) -> Result:
-    if not copy.widened:
+    if not copy.extended:
         whole = await copy.full_page(call.services)
         if isinstance(whole, Failure):
             return whole
-        copy.widened = await run_detached(widen, copy.found.document, whole)
-    result = await show_document(copy.widened.document, params.offset or 0, params.query, headers, call)
-    return copy.widened.placed(result) if isinstance(result, Listing) else result
+        copy.extended = await run_detached(extend, copy.found.document, whole)
+    result = await show_document(copy.extended.document, params.offset or 0, params.query, headers, call)
+    return copy.extended.placed(result) if isinstance(result, Listing) else result
 
 
 def _at_fragment(document: Document, fragment: str) -> tuple[Document, int | None]:

@@ -1,4 +1,4 @@
-"""One address as a document: downloaded through the guard, with no browser and nothing saved."""
+"""One URL as a document: downloaded through the guard, with no browser and nothing saved."""
 
 import re
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from tools.documents import extract_document
 from tools.pictures import SIGNATURE_BYTES, is_picture
 from tools.results import Failure
 from tools.services import Services
-from tools.web.fetch.blocked_pages import refusal, wall
+from tools.web.fetch.blocked_pages import blocked_page, refusal
 from tools.web.net.client import REQUEST_SECONDS, CookieSource, Response, web_client
 
 REFRESHES = 5
@@ -47,7 +47,7 @@ async def download_document(
         found = await retrieve(url, services)
         if isinstance(found, Failure):
             return found
-        return wall(url, found.source, found.document) or found.document
+        return blocked_page(url, found.source, found.document) or found.document
     return Failure("timeout", "The page took too long.", "Try again later, or use another source.")
 
 

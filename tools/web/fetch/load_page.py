@@ -1,4 +1,4 @@
-"""Brings in a page by whatever it takes: a download, the browser, the downloads folder."""
+"""Loads a page: downloads it, renders it in the browser if it needs scripts, and saves a document."""
 
 from dataclasses import replace
 
@@ -9,9 +9,9 @@ from tools.concurrency import run_detached
 from tools.contract import Call
 from tools.results import Failure
 from tools.web import downloads
-from tools.web.browser.chat_state import memory_of
+from tools.web.browser.chat_state import chat_state
 from tools.web.browser.for_fetch import render_page
-from tools.web.fetch.blocked_pages import WALL_CHARACTERS, doubts, wall
+from tools.web.fetch.blocked_pages import BLOCK_PAGE_CHARACTERS, blocked_page, doubts
 from tools.web.fetch.http_document import Retrieved, noting, read_response, retrieve
 
 _REPLY_SECONDS = 2.0
@@ -25,7 +25,7 @@ _NO_TEXT = Failure("empty_page", "The page has no text.", "Try web_browse, or us
 async def load(url: str, call: Call) -> Retrieved | Failure:
     with anyio.move_on_after(call.seconds_left(_REPLY_SECONDS / 2)):
         call.doing("Downloading the page")
-        found = await retrieve(url, call.services, memory_of(call).cookie_header)
+        found = await retrieve(url, call.services, chat_state(call).cookie_header)
         if isinstance(found, Failure):
             return found
         if found.document.kind not in _NOT_SAVED:
@@ -58,7 +58,7 @@ async def _text(found: Retrieved) -> Retrieved:
 
 
 async def _web_page(asked_for: str, found: Retrieved, call: Call) -> Retrieved | Failure:
-    failure = wall(asked_for, found.source, found.document)
+    failure = blocked_page(asked_for, found.source, found.document)
     if not failure and found.document.needs_scripts:
         rendered = await _rendered(found.url, call)
         if isinstance(rendered, Failure):
@@ -69,7 +69,7 @@ async def _web_page(asked_for: str, found: Retrieved, call: Call) -> Retrieved |
             )
         elif _is_worth_having(rendered.document.text, found.document.text):
             found = noting(rendered, _RENDERED)
-            failure = wall(asked_for, found.source, found.document)
+            failure = blocked_page(asked_for, found.source, found.document)
     if not (failure or found.document.text.strip()):
         return _NO_TEXT
     if found.document.text.count("\ufffd") >= _GARBLED_CHARACTERS:
@@ -79,7 +79,7 @@ async def _web_page(asked_for: str, found: Retrieved, call: Call) -> Retrieved |
 
 def _is_worth_having(rendered: str, sent: str) -> bool:
     """Scripts that fail can wipe out the text that the page came with."""
-    return bool(rendered.strip()) and (len(sent) <= WALL_CHARACTERS or 2 * len(rendered) >= len(sent))
+    return bool(rendered.strip()) and (len(sent) <= BLOCK_PAGE_CHARACTERS or 2 * len(rendered) >= len(sent))
 
 
 async def _rendered(url: str, call: Call) -> Retrieved | Failure:

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from indexing.document import Document, Heading
-from indexing.text.excerpts import LINK_ADDRESS
+from indexing.text.excerpts import LINK_URL
 from tools.results import Listing, Record
 
 _LINE = re.compile(r".+")
 _MENU_LINK = re.compile(r"\[[^\[\]]{0,60}\]\(http[^)\s]*\)")
-_LINK_MARKUP = re.compile(rf"{LINK_ADDRESS.pattern}|[\[\]\\\s]")
+_LINK_MARKUP = re.compile(rf"{LINK_URL.pattern}|[\[\]\\\s]")
 _WORD = re.compile(r"\w")
 _GAP = "\n\n"
 _NO_HEADING = "(none)"
 
 
 @dataclass(frozen=True, slots=True)
-class Widened:
+class ExtendedText:
     document: Document
     """The main content, followed by each stretch of the full page that it leaves out."""
     starts: list[int]
@@ -32,7 +32,7 @@ class Widened:
 
     def _placed(self, record: Record) -> Record:
         offset = record.offset or 0
-        if (stretch := bisect_right(self.starts, offset) - 1) < 0:
+        if (part := bisect_right(self.starts, offset) - 1) < 0:
             return record
         heading = record.headers.get("heading")
         headers = {
@@ -40,10 +40,10 @@ class Widened:
             "heading": None if heading == _NO_HEADING else heading,
             "place": "outside the main content; its offset needs full_page=true",
         }
-        return replace(record, headers=headers, offset=self.origins[stretch] + offset - self.starts[stretch])
+        return replace(record, headers=headers, offset=self.origins[part] + offset - self.starts[part])
 
 
-def widen(main: Document, whole: Document) -> Widened:
+def extend(main: Document, whole: Document) -> ExtendedText:
     pieces, length = [main.text], len(main.text)
     headings, starts, origins = list(main.headings), [], []
     titles = {heading.offset: heading.title for heading in whole.headings}
@@ -55,7 +55,7 @@ def widen(main: Document, whole: Document) -> Widened:
         pieces.append(whole.text[start:end])
         length = starts[-1] + end - start
     document = replace(main, text=_GAP.join(pieces), headings=tuple(headings), notes=whole.notes)
-    return Widened(document, starts, origins)
+    return ExtendedText(document, starts, origins)
 
 
 def _wording(line: str) -> str:

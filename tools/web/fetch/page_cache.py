@@ -1,4 +1,4 @@
-"""Each chat's copies of the pages that it has fetched, for paging and for questions."""
+"""The page cache: each chat's copies of what it has fetched, for paging and for queries."""
 
 import sys
 from dataclasses import dataclass, field, replace
@@ -12,10 +12,10 @@ from tools.contract import Call
 from tools.documents import extract_document
 from tools.results import Failure
 from tools.services import Services, shared, sized_cache
-from tools.web.browser.chat_state import memory_of
+from tools.web.browser.chat_state import chat_state
 from tools.web.fetch.http_document import Retrieved
 from tools.web.fetch.load_page import load
-from tools.web.fetch.outside_main import Widened
+from tools.web.fetch.outside_main import ExtendedText
 
 CACHE_BYTES = 64 * 1024**2
 FRESH_SECONDS = 60.0
@@ -29,12 +29,12 @@ Key = tuple[str, str]
 
 
 @dataclass(slots=True)
-class Copy:
+class CachedPage:
     found: Retrieved
     generation: int
     fetched_at: float = field(default_factory=anyio.current_time)
     whole: Document | None = None
-    widened: Widened | None = None
+    extended: ExtendedText | None = None
 
     async def full_page(self, services: Services) -> Document | Failure:
         found = self.found
@@ -51,30 +51,30 @@ class Copy:
     def size(self) -> int:
         found = self.found
         forms = _FORMS_OF_A_PAGE if found.document.kind == "html" else 1
-        return forms * sys.getsizeof(found.document.text) + sys.getsizeof(found.source.content)
+        return forms * sys.getsizeof(found.document.text) + sys.getsizeof(found.source.content) + _ENTRY_BYTES
 
 
 @dataclass(slots=True)
 class _Download:
     ended: anyio.Event = field(default_factory=anyio.Event)
-    outcome: Copy | Failure | None = None
+    outcome: CachedPage | Failure | None = None
     """Stays None if the call that made it was cancelled."""
 
 
-class Copies:
+class PageCache:
     def __init__(self) -> None:
-        self._kept: LRUCache[Key, Copy] = sized_cache(CACHE_BYTES, lambda copy: copy.size + _ENTRY_BYTES)
+        self._kept: LRUCache[Key, CachedPage] = sized_cache(CACHE_BYTES, lambda copy: copy.size)
         self._downloads: dict[Key, _Download] = {}
 
-    def kept(self, url: str, call: Call, *, is_continuing: bool) -> Copy | None:
+    def kept(self, url: str, call: Call, *, is_continuing: bool) -> CachedPage | None:
         """After the chat has acted in the browser, it may have logged in or changed the page."""
         copy = self._kept.get(_key(url, call))
         if copy is None or is_continuing:
             return copy
         is_fresh = anyio.current_time() - copy.fetched_at < FRESH_SECONDS
-        return copy if is_fresh and copy.generation == memory_of(call).generation else None
+        return copy if is_fresh and copy.generation == chat_state(call).generation else None
 
-    async def download(self, url: str, call: Call) -> Copy | Failure:
+    async def download(self, url: str, call: Call) -> CachedPage | Failure:
         """Calls of one chat that want the same address at once share the work."""
         key = _key(url, call)
         while download := self._downloads.get(key):
@@ -89,21 +89,21 @@ class Copies:
             del self._downloads[key]
             download.ended.set()
 
-    async def _load(self, url: str, call: Call) -> Copy | Failure:
-        before = memory_of(call).generation
-        loaded = await load(url, call)
-        if isinstance(loaded, Failure):
-            return loaded
-        copy = Copy(loaded, before)
+    async def _load(self, url: str, call: Call) -> CachedPage | Failure:
+        before = chat_state(call).generation
+        found = await load(url, call)
+        if isinstance(found, Failure):
+            return found
+        copy = CachedPage(found, before)
         # The caller may go on with the address that it gave, or with the one that the reply shows.
-        for address in (loaded.url, url):
-            self._kept[_key(address, call)] = copy
+        for each in (found.url, url):
+            self._kept[_key(each, call)] = copy
         return copy
 
 
 def split_fragment(url: str) -> tuple[str, str]:
-    address, _, fragment = url.partition("#")
-    return (url, "") if is_route(fragment) else (address, fragment)
+    page, _, fragment = url.partition("#")
+    return (url, "") if is_route(fragment) else (page, fragment)
 
 
 def _key(url: str, call: Call) -> Key:
@@ -111,5 +111,5 @@ def _key(url: str, call: Call) -> Key:
 
 
 @shared
-def copies(_: Services) -> Copies:
-    return Copies()
+def page_cache(_: Services) -> PageCache:
+    return PageCache()

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from tools.contract import Address, Offset, Query, Tool, WebParams, lazy
+from tools.contract import Offset, Query, Tool, Url, WebParams, lazy
 
 
 class FetchParams(WebParams):
-    url: Address = Field(description="For example https://example.com/pricing")
+    url: Url = Field(description="For example https://example.com/pricing")
     offset: Offset | None = Field(default=None, description="From a passage, the outline or a More: line.")
     query: Query | None = Field(default=None, description="Return only the best passages for this.")
     full_page: bool = Field(default=False, description="Keep menus, sidebars and footers too.")

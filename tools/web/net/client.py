@@ -1,4 +1,4 @@
-"""HTTP behind the address guard, with bounded size, redirects and time."""
+"""The HTTP client: behind the address guard, with bounded size, redirects and time."""
 
 import base64
 import ssl
@@ -14,7 +14,7 @@ import httpx
 from tools.results import Failure
 from tools.services import Services, shared
 from tools.web.net.decompression import check_size, decoded
-from tools.web.net.guard import Guard, NotReached, address_guard, endpoint, web_address
+from tools.web.net.guard import Guard, NotReached, address_guard, endpoint, web_url
 from tools.web.net.guarded_backend import GuardedBackend
 
 REDIRECTS = 10
@@ -79,7 +79,7 @@ class WebClient:
         those that a site sets last until the last redirect, or as long as `jar`.
         """
         try:
-            target = web_address(url, credentials=trusted)
+            target = web_url(url, credentials=trusted)
             target = target.copy_merge_params(params) if params else target
             own_headers = httpx.Headers(_HEADERS | _basic_authorization(target))
             own_headers.update(headers)
@@ -194,7 +194,7 @@ async def _exchange(
 
 
 def _redirected(request: httpx.Request, head: httpx.Response) -> httpx.Request:
-    url = web_address(head.headers["location"], request.url)
+    url = web_url(head.headers["location"], request.url)
     url = url if url.fragment else url.copy_with(fragment=request.url.fragment or None)
     if (url.scheme, endpoint(url)) != (request.url.scheme, endpoint(request.url)):
         return httpx.Request("GET", url, headers={name: request.headers[name] for name in _HEADERS})

@@ -1,4 +1,4 @@
-"""Unpacks the body of an answer, within a bounded size."""
+"""Decompresses a response body, within a bounded size."""
 
 import gzip
 import io

@@ -1,4 +1,4 @@
-"""The address guard: every connection made for a page is checked and opened here."""
+"""The address guard, against SSRF: every connection made for a page is checked and opened here."""
 
 import functools
 import socket
@@ -19,7 +19,7 @@ from indexing.errors import ExplainedError
 from tools.services import Services, shared
 from tools.web.net.proxy_choice import proxy_for
 from tools.web.net.public_ranges import IP, Network, is_public, is_public_name, networks_of_this_computer
-from tools.web.net.tunnels import Proxy, ProxyFault, SiteNotReached, authority
+from tools.web.net.tunnels import ProxyFault, SiteNotReached, UpstreamProxy, authority
 
 CONNECT_SECONDS = 10.0
 PROXIED_LOOKUP_SECONDS = 3.0
@@ -32,7 +32,7 @@ class NotReached(ExplainedError):
     """A request that the guard refused, or that got no usable answer."""
 
 
-def web_address(text: str, base: httpx.URL | None = None, *, credentials: bool = False) -> httpx.URL:
+def web_url(text: str, base: httpx.URL | None = None, *, credentials: bool = False) -> httpx.URL:
     """Check what can be told without the network. Raises `NotReached`; the host is judged on connecting."""
     try:
         url = base.join(text) if base else httpx.URL(text.strip())
@@ -152,8 +152,8 @@ class Guard:
         elif is_proxied and (is_allowed or self.proxy_resolves):
             passes = is_public_name(name)
         else:
-            remedy = " If only the proxy can look up names, the person can set --proxy-resolves."
-            advice = "Check its spelling, and that this computer is online." + (remedy if is_proxied else "")
+            advice = " If only the proxy can look up names, the person can set --proxy-resolves."
+            advice = "Check its spelling, and that this computer is online." + (advice if is_proxied else "")
             raise NotReached("unknown_host", f"The name {host} was not found.", advice)
         if passes or is_allowed:
             return addresses
@@ -177,7 +177,7 @@ class Guard:
         # Few proxies have an IPv6 route.
         *earlier, last = [str(ip) for ip in sorted(addresses, key=lambda ip: ip.version)] or [host]
         try:
-            proxy = Proxy(Proxy.address(url), self.dial, self.tls)
+            proxy = UpstreamProxy(UpstreamProxy.address(url), self.dial, self.tls)
             for address in earlier:
                 with suppress(SiteNotReached):
                     return await proxy.reach(address, host, port, scheme)

@@ -1,4 +1,4 @@
-"""Which company proxy, if any, an address goes through."""
+"""Proxy selection from the setting, the environment and the system, with NO_PROXY."""
 
 import urllib.request
 from contextlib import suppress

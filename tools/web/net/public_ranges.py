@@ -1,4 +1,4 @@
-"""Which addresses and names belong to the public internet."""
+"""Tells public IP addresses and host names from private and reserved ones."""
 
 import socket
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What an HTTP status means for the caller."""
+"""HTTP status codes and Retry-After, as advice for the caller."""
 
 import datetime
 import math

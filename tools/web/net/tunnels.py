@@ -41,7 +41,7 @@ def authority(host: str, port: int) -> str:
 
 
 @dataclass(frozen=True)
-class Proxy:
+class UpstreamProxy:
     url: httpx.URL
     dial: Callable[[str, int], Awaitable[ByteStream]]
     tls: Callable[[], ssl.SSLContext]

@@ -22,10 +22,10 @@ from tools.contract import When
 from tools.results import Failure
 from tools.web.net.proxy_choice import proxy_for
 from tools.web.net.statuses import wait_asked
-from tools.web.search.failover import relay
+from tools.web.search.failover import first_answer
 from tools.web.search.keywords import fitted
-from tools.web.search.provider_client import Api
-from tools.web.search.provider_types import Answer, Hit, Question, Unanswered, all_failed, refusal
+from tools.web.search.provider_client import ProviderClient
+from tools.web.search.provider_types import Answer, Question, Unanswered, WebHit, all_failed, refusal
 
 ENGINE_SECONDS = 5
 HEAD_START_SECONDS = 1.5
@@ -34,6 +34,7 @@ NOTHING_FOUND = re.compile(
     r"""<[^<>]{0,200}class=["'][^"'<>]{0,200}\bno-results?\b|\A\{.{0,2000}"results":\s*\[\s*\]""", re.S
 )
 ADVICE = "Try again in a few minutes, or set --brave-api-key, --tavily-api-key or --searxng-url."
+AsHit = Callable[[Any], WebHit]
 
 # ddgs percent-decodes addresses, which turns /wiki/C%23 into another page.
 TextResult._normalizers = {**TextResult._normalizers, "href": str}
@@ -41,7 +42,7 @@ NewsResult._normalizers = {**NewsResult._normalizers, "url": str}
 
 
 async def scrape(
-    category: str, names: Sequence[str], as_hit: Callable[[Any], Hit], question: Question, api: Api
+    category: str, names: Sequence[str], as_hit: AsHit, question: Question, api: ProviderClient
 ) -> Answer:
     """The answer of the first of these engines that gives one."""
     text, notes = fitted(question, api.provider.label, QUERY_CHARACTERS)
@@ -54,13 +55,15 @@ async def scrape(
 
     failures: list[Failure] = []
     attempts = {name: partial(ask, name) for name in names if name in ENGINES[category]}
-    if answer := await relay(attempts, HEAD_START_SECONDS, failures.append):
+    if answer := await first_answer(attempts, HEAD_START_SECONDS, failures.append):
         return answer
     failure = all_failed(failures)
     raise Unanswered(failure.code, failure.what, ADVICE)
 
 
-def _results(kind: type[BaseSearchEngine[Any]], text: str, when: When | None, api: Api) -> list[Any]:
+def _results(
+    kind: type[BaseSearchEngine[Any]], text: str, when: When | None, api: ProviderClient
+) -> list[Any]:
     try:
         engine = _engine(kind, api)
         payload = engine.build_payload(
@@ -84,16 +87,16 @@ def _results(kind: type[BaseSearchEngine[Any]], text: str, when: When | None, ap
     raise Unanswered("blocked", "sent neither results nor word that there are none; probably blocked.")
 
 
-def _engine(kind: type[BaseSearchEngine[Any]], api: Api) -> BaseSearchEngine[Any]:
+def _engine(kind: type[BaseSearchEngine[Any]], api: ProviderClient) -> BaseSearchEngine[Any]:
     """Some engines first get a token from an address of their own, so every request is intercepted."""
-    proxy = os.getenv("DDGS_PROXY") or proxy_for(api.settings, api.address(kind.search_url))
+    proxy = os.getenv("DDGS_PROXY") or proxy_for(api.settings, api.url_for(kind.search_url))
     ca_file = api.settings.ca_file
     engine = kind(proxy=proxy, timeout=ENGINE_SECONDS, verify=str(ca_file) if ca_file else True)
     send = engine.http_client.request
 
     def request(method: str, url: str, **options: Any) -> Any:
         try:
-            response = send(method, api.address(url), **options)
+            response = send(method, api.url_for(url), **options)
         except TimeoutException:
             raise
         except DDGSException:

@@ -13,7 +13,7 @@ from tools.replies.best_passages import rank_passages
 from tools.replies.render import is_cut
 from tools.results import Failure, Record
 from tools.web.fetch.http_document import download_document
-from tools.web.search.provider_types import Hit
+from tools.web.search.provider_types import WebHit
 
 ENRICH_SECONDS = 4.0
 OPENING_CHARACTERS = 450
@@ -21,7 +21,7 @@ OPENING_CHARACTERS = 450
 log = logging.getLogger(__name__)
 
 
-def record_of(hit: Hit) -> Record:
+def record_of(hit: WebHit) -> Record:
     return Record(hit.summary, {"title": hit.title, "url": hit.url}, date=hit.date)
 
 
@@ -29,7 +29,7 @@ def is_lacking(record: Record, position: int, notes: Sequence[str], call: Call) 
     return not record.body.strip() or is_cut(record, position, notes, call.services.settings.reply_bytes)
 
 
-async def enriched(hit: Hit, query: str, deadline: float, call: Call) -> Record:
+async def enriched(hit: WebHit, query: str, deadline: float, call: Call) -> Record:
     """Whatever goes wrong, the hit stays as it was."""
     try:
         if hit.summary.strip():
@@ -41,19 +41,19 @@ async def enriched(hit: Hit, query: str, deadline: float, call: Call) -> Record:
     return record_of(hit)
 
 
-async def _excerpt(hit: Hit, query: str, call: Call) -> Record:
+async def _excerpt(hit: WebHit, query: str, call: Call) -> Record:
     record = record_of(hit)
     passage = await _best_passage(Document(hit.summary, "text"), query, call)
     excerpt = f"the best passage of {len(hit.summary):,} characters; fetch the url for all"
     return replace(record, body=passage, headers={**record.headers, "excerpt": excerpt})
 
 
-async def _from_page(hit: Hit, query: str, call: Call) -> Hit:
+async def _from_page(hit: WebHit, query: str, call: Call) -> WebHit:
     document = await download_document(hit.url, call.services, ENRICH_SECONDS)
     if isinstance(document, Failure):
         return hit
     summary = document.description or await _best_passage(document, query, call)
-    return Hit(hit.title or document.title or "", hit.url, summary, hit.date or document.date)
+    return WebHit(hit.title or document.title or "", hit.url, summary, hit.date or document.date)
 
 
 async def _best_passage(document: Document, query: str, call: Call) -> str:

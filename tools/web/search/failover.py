@@ -1,4 +1,4 @@
-"""Gets one answer from sources that can stand in for each other."""
+"""Failover with hedged requests, among sources that can stand in for each other."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
@@ -9,7 +9,7 @@ from tools.results import Failure
 from tools.web.search.provider_types import Answer, Unanswered
 
 
-async def relay(
+async def first_answer(
     attempts: Mapping[str, Callable[[], Awaitable[Answer]]],
     head_start: float,
     failed: Callable[[Failure], None],

@@ -1,4 +1,4 @@
-"""Asks the providers side by side, under one deadline, and remembers what each answered."""
+"""Fan-out: asks the providers in parallel, under one deadline, and caches each answer."""
 
 import logging
 from dataclasses import dataclass, field, replace
@@ -11,9 +11,9 @@ from tools.contract import Call
 from tools.results import Failure
 from tools.services import Services, shared
 from tools.settings import flag
-from tools.web.search.failover import relay
+from tools.web.search.failover import first_answer
 from tools.web.search.provider_choice import fallback_for, general_providers, specialists_for
-from tools.web.search.provider_client import Api, Search, load_provider
+from tools.web.search.provider_client import ProviderClient, Search, load_provider
 from tools.web.search.provider_table import PROVIDERS, Provider, Topic
 from tools.web.search.provider_types import Answer, Question, Unanswered
 from tools.web.search.rate_limits import too_slow
@@ -41,7 +41,7 @@ class Outcome:
 
 class _Sources:
     def __init__(self, services: Services) -> None:
-        self._apis = {provider: Api(provider, services) for provider in PROVIDERS}
+        self._apis = {provider: ProviderClient(provider, services) for provider in PROVIDERS}
         self._loaded: dict[Provider, Search] = {}
         self._answers: TTLCache[tuple[str, Provider, Question], Answer] = TTLCache(
             CACHE_CHARACTERS, CACHE_SECONDS, getsizeof=lambda answer: 1000 + len(repr(answer))
@@ -116,7 +116,7 @@ async def _ask(provider: Provider, question: Question, outcome: Outcome, call: C
         f"{member.label} failed": partial(sources.ask, member, question, call.chat) for member in team
     }
     try:
-        outcome.answer = next(filter(None, recalled), None) or await relay(
+        outcome.answer = next(filter(None, recalled), None) or await first_answer(
             attempts, FALLBACK_SECONDS, outcome.failures.append
         )
     finally:

@@ -1,4 +1,4 @@
-"""One search from start to end: ask, merge, rank, remember, cut, enrich."""
+"""The handler of `web_search`: ask, merge, rank, cache, cut, enrich."""
 
 import logging
 import re
@@ -9,14 +9,14 @@ import anyio
 from cachetools import TTLCache
 
 from tools.contract import QUERY_CHARACTERS, Call
-from tools.embedding_model import NoModel, model
+from tools.embedding_model import NoModel, embedding_model
 from tools.replies.paging import list_part
 from tools.results import Failure, NoResults, Record, Result
 from tools.services import Services, shared
 from tools.web.search.enrichment import ENRICH_SECONDS, enriched, is_lacking, record_of
 from tools.web.search.fan_out import CACHE_CHARACTERS, CACHE_SECONDS, ask_providers
 from tools.web.search.merging import merge
-from tools.web.search.provider_types import TRY_LATER, Hit, Question, all_failed
+from tools.web.search.provider_types import TRY_LATER, Question, WebHit, all_failed
 from tools.web.search.same_page import site_of
 from tools.web.search.tool import SearchParams
 
@@ -28,27 +28,27 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Findings:
-    hits: Sequence[Hit]
+class WebFindings:
+    hits: Sequence[WebHit]
     notes: Sequence[str]
     every_source_answered: bool
-    ranked: Sequence[tuple[Hit, float | None]] = ()
+    ranked: Sequence[tuple[WebHit, float | None]] = ()
     unranked_because: str | None = None
-    completed: dict[Hit, Record] = field(default_factory=dict)
+    completed: dict[WebHit, Record] = field(default_factory=dict)
     """The hits that enrichment has dealt with, whether or not it helped."""
 
-    def records(self, question: Question) -> list[tuple[Hit, Record]]:
+    def records(self, question: Question) -> list[tuple[WebHit, Record]]:
         """Enrichment can find a date that puts a hit outside the window."""
         records = [(hit, self.completed.get(hit) or record_of(hit), score) for hit, score in self.ranked]
         return [(hit, replace(one, score=score)) for hit, one, score in records if question.admits(one.date)]
 
 
 @shared
-def _recent(services: Services) -> TTLCache[tuple[str, Question], Findings]:
+def _recent(services: Services) -> TTLCache[tuple[str, Question], WebFindings]:
     return TTLCache(CACHE_CHARACTERS // 4, CACHE_SECONDS, getsizeof=_size)
 
 
-def _size(findings: Findings) -> int:
+def _size(findings: WebFindings) -> int:
     hits = sum(len(hit.title) + len(hit.url) + len(hit.summary) + 500 for hit in findings.hits)
     return min(hits + QUERY_CHARACTERS, CACHE_CHARACTERS // 4)
 
@@ -75,8 +75,8 @@ async def web_search(params: SearchParams, call: Call) -> Result:
     shown = slice(params.offset, params.offset + params.max_results)
     records = await _enrich(findings, question, shown, notes, call)
     if not records:
-        widen = ", or leave out when and site" if question.when or question.site else ""
-        return NoResults(f"Try other or fewer words{widen}.", notes)
+        blend_in = ", or leave out when and site" if question.when or question.site else ""
+        return NoResults(f"Try other or fewer words{blend_in}.", notes)
     return list_part(records, params.offset, params.max_results, notes)
 
 
@@ -92,7 +92,7 @@ def _question(params: SearchParams) -> Question | Failure:
     return Question(" ".join(query.split()), params.when, site)
 
 
-async def _find(question: Question, earlier: Findings | None, call: Call) -> Findings | Failure:
+async def _find(question: Question, earlier: WebFindings | None, call: Call) -> WebFindings | Failure:
     call.doing("Searching the web")
     outcomes = await ask_providers(question, call)
     answers = [outcome.answer for outcome in outcomes if outcome.answer]
@@ -104,7 +104,7 @@ async def _find(question: Question, earlier: Findings | None, call: Call) -> Fin
     notes = [note for answer in answers for note in answer.notes]
     needless = TRY_LATER if hits else ""
     notes += [f"{failure.what} {failure.advice.removesuffix(needless)}".strip() for failure in failures]
-    findings = Findings(hits, notes, len(answers) == len(outcomes))
+    findings = WebFindings(hits, notes, len(answers) == len(outcomes))
     findings.completed = earlier.completed if earlier else {}
     await _rank(findings, question, call)
     _recent(call.services)[call.chat, question] = findings
@@ -112,12 +112,12 @@ async def _find(question: Question, earlier: Findings | None, call: Call) -> Fin
 
 
 async def _enrich(
-    findings: Findings, question: Question, shown: slice, notes: Sequence[str], call: Call
+    findings: WebFindings, question: Question, shown: slice, notes: Sequence[str], call: Call
 ) -> list[Record]:
     """All records, with those in `shown` enriched. One that drops out makes room for the next."""
     deadline = anyio.current_time() + ENRICH_SECONDS
 
-    async def complete(hit: Hit) -> None:
+    async def complete(hit: WebHit) -> None:
         findings.completed[hit] = await enriched(hit, question.query, deadline, call)
 
     while True:
@@ -134,7 +134,7 @@ async def _enrich(
                 group.start_soon(complete, hit)
 
 
-async def _rank(findings: Findings, question: Question, call: Call) -> None:
+async def _rank(findings: WebFindings, question: Question, call: Call) -> None:
     call.doing("Ranking the results")
     scores = await _scores(findings.hits, question.query, call.services)
     if isinstance(scores, NoModel):
@@ -145,8 +145,8 @@ async def _rank(findings: Findings, question: Question, call: Call) -> None:
         findings.ranked, findings.unranked_because = scored, None
 
 
-async def _scores(hits: Sequence[Hit], query: str, services: Services) -> list[float] | NoModel:
-    embedder = await model(services).embedder(may_download=True)
+async def _scores(hits: Sequence[WebHit], query: str, services: Services) -> list[float] | NoModel:
+    embedder = await embedding_model(services).embedder(may_download=True)
     if isinstance(embedder, NoModel):
         return embedder
     texts = [f"{hit.title}\n{hit.summary}"[:RANKED_CHARACTERS] for hit in hits]

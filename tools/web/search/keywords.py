@@ -1,4 +1,4 @@
-"""Turns a query into words that a source can answer, and that it cannot mistake for its own syntax."""
+"""Query rewriting for providers: keyword extraction, quoting of operators, and query relaxation."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -55,7 +55,7 @@ def _weight(word: str) -> int:
     return min(len(word), 9) + (0 if is_plain else 6)
 
 
-async def widening(
+async def with_relaxation(
     ask: Callable[[str], Awaitable[Answer]], query: str, most: int, implied: str = ""
 ) -> Answer:
     """For a source that requires every word: if nothing has them all, asks once more with fewer."""

@@ -9,7 +9,7 @@ import anyio
 from indexing.embeddings import Embedder
 from tools.concurrency import run_detached
 from tools.contract import When
-from tools.embedding_model import NoModel, model
+from tools.embedding_model import NoModel, embedding_model
 from tools.services import Services
 from tools.settings import Settings
 from tools.web.search.provider_table import Provider, Topic, chosen_providers
@@ -50,7 +50,7 @@ def general_providers(settings: Settings) -> list[Provider]:
 async def specialists_for(question: Question, services: Services) -> Choice:
     """Also sets the model loading, so that it loads while the providers answer."""
     settings = services.settings
-    embedder = await model(services).embedder(may_download=True)
+    embedder = await embedding_model(services).embedder(may_download=True)
     specialists = [provider for provider in chosen_providers(settings) if provider.topics]
     are_alone = not general_providers(settings)
     if question.site:

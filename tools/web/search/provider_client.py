@@ -1,4 +1,4 @@
-"""A provider's way to its source: paced, behind the guard, and at the stand-in that the person set."""
+"""A provider's HTTP client: rate limited, behind the guard, and at the mirror that the person set."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from importlib import import_module
@@ -16,7 +16,7 @@ from tools.web.net.client import Response, web_client
 from tools.web.net.statuses import wait_asked
 from tools.web.search.provider_table import Provider
 from tools.web.search.provider_types import TRY_LATER, Answer, Question, Unanswered, refusal
-from tools.web.search.rate_limits import Pace
+from tools.web.search.rate_limits import RateLimiter
 
 USER_AGENT = "Fieldglass/1 (a personal MCP search tool; requests are made by its user)"
 REPLY_BYTES = 5 * 1024**2
@@ -27,11 +27,11 @@ T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-class Api:
+class ProviderClient:
     def __init__(self, provider: Provider, services: Services) -> None:
         self.provider, self.settings = provider, services.settings
         self._services = services
-        self._paces: dict[str, Pace] = {}
+        self._paces: dict[str, RateLimiter] = {}
         stand_ins = dict(entry.split("=", 1) for entry in self.settings.provider_urls)
         self._stand_in = stand_ins.get(provider.name)
 
@@ -46,12 +46,12 @@ class Api:
     def bad_key(self) -> Unanswered:
         return Unanswered("bad_key", "the key is missing or not valid.", f"Check {flag(self.provider.key)}.")
 
-    def pace(self, engine: str = "") -> Pace:
+    def pace(self, engine: str = "") -> RateLimiter:
         """A provider that has several engines paces each apart."""
         keyed_rate = self.provider.keyed_rate if self.provider.secret(self.settings) else None
-        return self._paces.setdefault(engine, Pace(keyed_rate or self.provider.rate))
+        return self._paces.setdefault(engine, RateLimiter(keyed_rate or self.provider.rate))
 
-    def address(self, url: str) -> str:
+    def url_for(self, url: str) -> str:
         if not self._stand_in:
             return url
         return self._stand_in.rstrip("/") + urlsplit(url)._replace(scheme="", netloc="").geturl()
@@ -72,10 +72,10 @@ class Api:
         `configured_by` names the setting that `url` came from, which makes it trusted.
         """
         setting = "provider_url" if self._stand_in else configured_by
-        check_address = f"Check that {flag(setting)} is the address of a running service." if setting else ""
+        check_setting = f"Check that {flag(setting)} is the address of a running service." if setting else ""
         async with self.pace().turn():
             response = await web_client(self._services).request(
-                self.address(url),
+                self.url_for(url),
                 method="GET" if json is None else "POST",
                 params=params,
                 headers={
@@ -88,9 +88,9 @@ class Api:
             )
             if isinstance(response, Failure):
                 advice = response.advice if "--proxy" in response.advice else "Check the network."
-                raise Unanswered(response.code, response.what, check_address or advice)
+                raise Unanswered(response.code, response.what, check_setting or advice)
             if response.status != 200:
-                raise explain(response) or self._refusal(response, check_address)
+                raise explain(response) or self._refusal(response, check_setting)
             if wait := wait_asked(response.headers):
                 self.pace().rest(wait)
             if len(response.content) > REPLY_BYTES:
@@ -99,13 +99,13 @@ class Api:
                 return await anyio.to_thread.run_sync(read, response.content, abandon_on_cancel=True)
             except _MALFORMED:
                 what = "the answer is not in its format; perhaps a block page."
-                raise Unanswered("bad_response", what, check_address or TRY_LATER) from None
+                raise Unanswered("bad_response", what, check_setting or TRY_LATER) from None
 
-    def _refusal(self, response: Response, check_address: str) -> Unanswered:
+    def _refusal(self, response: Response, check_setting: str) -> Unanswered:
         if response.status == 401 and self.provider.key:
             return self.bad_key()
-        if response.status in (401, 404) and check_address:
-            return Unanswered("search_failed", f"HTTP {response.status}.", check_address)
+        if response.status in (401, 404) and check_setting:
+            return Unanswered("search_failed", f"HTTP {response.status}.", check_setting)
         return refusal(response.status, wait_asked(response.headers))
 
 
@@ -114,7 +114,7 @@ def from_json(shape: type[Shape], content: bytes) -> Shape:
     return shape.model_validate_json(dumps(loads(content), ensure_ascii=False).encode(errors="replace"))
 
 
-Search = Callable[[Question, Api], Awaitable[Answer]]
+Search = Callable[[Question, ProviderClient], Awaitable[Answer]]
 """Raises `Unanswered`."""
 
 

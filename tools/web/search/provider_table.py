@@ -1,4 +1,4 @@
-"""The sources of web_search. To add one, write a module with a `search` function and list it here."""
+"""The table of search providers. To add one, write a module in `providers` and list it here."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""What a provider is asked and what it answers."""
+"""The provider interface: the question, its hits and its errors."""
 
 import datetime
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class WebHit:
     title: str
     url: str
     summary: str
@@ -54,7 +54,7 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    hits: Sequence[Hit]
+    hits: Sequence[WebHit]
     """Best first. Empty only if the source is known to have found nothing."""
     notes: Sequence[str] = ()
 

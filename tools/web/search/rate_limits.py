@@ -1,4 +1,4 @@
-"""One source's rate limit, back-off and breaker."""
+"""Rate limiting, back-off and a circuit breaker for one source."""
 
 import math
 from collections import deque
@@ -19,7 +19,7 @@ LONGEST_REST_SECONDS = 600.0
 LONGEST_WAIT_SECONDS = 86_400.0
 
 
-class Pace:
+class RateLimiter:
     def __init__(self, rate: Rate) -> None:
         self._rate = rate
         self._starts = deque([-math.inf] * rate.requests, maxlen=rate.requests)

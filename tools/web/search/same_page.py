@@ -1,4 +1,4 @@
-"""Tells when two addresses lead to one page."""
+"""URL canonicalisation: tells when two URLs lead to one page."""
 
 import re
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from indexing.text.urls import TRACKING_PARAMETER, is_route
 
-ADDRESS_CHARACTERS = 2000
+URL_CHARACTERS = 2000
 
 _AMP_CACHE = re.compile(r"(?:google\.[a-z.]+/amp|[\w-]+\.cdn\.ampproject\.org/[cv])(?:/s)?/([^/]+)(.*)", re.S)
 _MIRROR_LABEL = re.compile(r"(?<![^.])(?:www\d?|m|mobile|amp)\.(?=[^.]+\.)|^old\.(?=reddit\.com$)")
@@ -25,7 +25,7 @@ _WORKS = [
 ]
 
 
-class Address(NamedTuple):
+class PageUrl(NamedTuple):
     host: str
     port: int | None
     path: str
@@ -34,13 +34,13 @@ class Address(NamedTuple):
     """A fragment by which a scripted site chooses the page."""
 
     @property
-    def untracked(self) -> "Address":
+    def untracked(self) -> "PageUrl":
         return self._replace(
             query=tuple(pair for pair in self.query if not TRACKING_PARAMETER.fullmatch(pair[0]))
         )
 
     @property
-    def original(self) -> "Address":
+    def original(self) -> "PageUrl":
         """Without what marks a mobile or AMP copy."""
         cached = _AMP_CACHE.fullmatch(self.host + self.path)
         host, path = cached.groups() if cached else (self.host, self.path)
@@ -50,7 +50,7 @@ class Address(NamedTuple):
         return self._replace(host=_MIRROR_LABEL.sub("", host), path=path, query=query)
 
     @property
-    def identity(self) -> "Address | str":
+    def identity(self) -> "PageUrl | str":
         """What is the same in all addresses of one page or one paper."""
         page = self.untracked.original
         for pattern, name in _WORKS:
@@ -63,15 +63,15 @@ class Address(NamedTuple):
         return f".{self.host}".endswith(f".{host}") and f"{self.path.lower()}/".startswith(f"{slash}{path}/")
 
 
-def address_of(url: str) -> Address | None:
+def page_url(url: str) -> PageUrl | None:
     try:
         parts = urlsplit(url)
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError:
         return None
-    if parts.scheme not in ("http", "https") or not host or len(url) > ADDRESS_CHARACTERS:
+    if parts.scheme not in ("http", "https") or not host or len(url) > URL_CHARACTERS:
         return None
-    return Address(
+    return PageUrl(
         host.rstrip(".").removeprefix("www."),
         None if port in (80, 443) else port,
         unquote(parts.path).rstrip("/"),
@@ -83,5 +83,5 @@ def address_of(url: str) -> Address | None:
 def site_of(text: str) -> str | None:
     """The host and path in a site as people write it, from `site:*.Python.org` to a whole address."""
     bare = re.sub(r"^(site:)?\s*(https?://)?\*?\.?", "", text.strip(), flags=re.IGNORECASE)
-    page = None if re.search(r"\s", bare) else address_of(f"https://{bare}")
+    page = None if re.search(r"\s", bare) else page_url(f"https://{bare}")
     return page.host + quote(page.path) if page and re.fullmatch(r"[\w.-]+", page.host) else None

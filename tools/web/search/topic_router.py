@@ -1,4 +1,4 @@
-"""Scores a query for each topic: a ridge regression on the embeddings of the examples."""
+"""Query routing: scores a query for each topic, by ridge regression on the examples' embeddings."""
 
 import tomllib
 from functools import lru_cache
@@ -10,7 +10,7 @@ from indexing.embeddings import Embedder
 from tools.web.search.provider_table import Topic
 
 RIDGE = 2.0
-"""Chosen, with the threshold in `choice`, by leaving out one example at a time."""
+"""Chosen, with the threshold in `provider_choice`, by leaving out one example at a time."""
 
 
 def examples() -> dict[Topic, list[str]]:

@@ -1,4 +1,4 @@
-"""Finds what a page's markup itself calls menus, footers, banners and the like."""
+"""Boilerplate that the markup itself names: menus, footers, banners and the like."""
 
 from collections.abc import Callable
 
@@ -26,14 +26,14 @@ def is_extra(element: Element) -> bool:
     return is_menu(element) or bool(families_of(element.tag, element.attributes) & _EXTRAS)
 
 
-def furniture(page: Page, is_furniture: Callable[[Element], bool]) -> set[Element]:
+def boilerplate(page: Page, is_boilerplate: Callable[[Element], bool]) -> set[Element]:
     """Such elements, and all inside them."""
     before = prose_before(page)
     most = max(SCANT_TEXT, MISNAMED_SHARE * before[-1])
     found: set[Element] = set()
     for element in page.elements:
         if element.parent in found or (
-            is_furniture(element) and before[element.end] - before[element.start] <= most
+            is_boilerplate(element) and before[element.end] - before[element.start] <= most
         ):
             found.add(element)
     return found

@@ -1,4 +1,4 @@
-"""Decides which blocks are a page's main content."""
+"""Main-content selection: the classifier's choice, and the fallbacks where it keeps too little."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from indexing.extraction.html.blocks import Block, Page
-from indexing.extraction.html.main_content.boilerplate import furniture, is_extra, is_menu
+from indexing.extraction.html.main_content.boilerplate import boilerplate, is_extra, is_menu
 from indexing.extraction.html.main_content.classifier.features import describe
 from indexing.extraction.html.main_content.classifier.model import load_model
 from indexing.extraction.html.main_content.classifier.tree import Choice, Numbers
@@ -37,7 +37,7 @@ class Selection:
 
 
 def main_content(page: Page, tables: list[Table], metadata: Metadata, model_file: Path) -> Selection:
-    menus, unseen = furniture(page, is_menu), concealed(page)
+    menus, unseen = boilerplate(page, is_menu), concealed(page)
     outside_menus = [block for block in page.blocks if block.element not in menus]
     length = prose_length(block for block in outside_menus if block.element not in unseen)
     notes: tuple[str, ...] = ()
@@ -71,7 +71,7 @@ def _judged(
     allowed = np.zeros(len(page.blocks), bool)
     allowed[[block.index for block in readable]] = True
     chosen = _best_cut(load_model(model_file).chances(description) * allowed, description.size)
-    extras, size = furniture(page, is_extra), description.size * allowed
+    extras, size = boilerplate(page, is_extra), description.size * allowed
     if _is_plain(page):
         top = page.top or 0
         chosen |= np.array(

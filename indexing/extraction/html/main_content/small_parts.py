@@ -1,4 +1,4 @@
-"""Adds to a choice of blocks the short parts that go with it: too few words for the model to have learned."""
+"""Rules that add labels, prices and other short parts, which the classifier tends to miss."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Mends a choice of blocks, so that tables and lists are whole and headings stay with their text."""
+"""Structure repair: keeps tables and lists whole, and headings with their text."""
 
 from collections import Counter
 from itertools import accumulate
@@ -6,14 +6,9 @@ from itertools import accumulate
 import numpy as np
 
 from indexing.extraction.html.blocks import Block, Element, Page
+from indexing.extraction.html.main_content import small_parts
 from indexing.extraction.html.main_content.classifier.features import SENTENCE_SIZE
 from indexing.extraction.html.main_content.classifier.tree import Choice, Numbers
-from indexing.extraction.html.main_content.small_parts import (
-    MAX_LABEL_LENGTH,
-    add_introduced,
-    add_labels,
-    add_look_alikes,
-)
 from indexing.extraction.html.tables import Table
 
 MAX_ITEM_BLOCKS = 2
@@ -31,13 +26,13 @@ def completed(page: Page, tables: list[Table], chosen: Choice, extras: set[Eleme
     keep = chosen.copy()
     _keep_refrains(page, keep, size)
     _keep_long_row(page, keep, extras, size)
-    add_look_alikes(page, keep, size)
-    add_introduced(page, keep, extras)
+    small_parts.add_look_alikes(page, keep, size)
+    small_parts.add_introduced(page, keep, extras)
     for whole in _wholes(page, tables):
         inside = slice(whole.start, whole.end)
         keep[inside] = size[inside] @ keep[inside] >= MIN_CHOSEN_SHARE * size[inside].sum()
     _fill_gaps(page, tables, keep)
-    add_labels(page, keep, extras)
+    small_parts.add_labels(page, keep, extras)
     _add_headings(page, keep)
     return keep
 
@@ -99,5 +94,7 @@ def _add_headings(page: Page, keep: Choice) -> None:
 
 def _leads_to_kept(following: list[Block], keep: Choice) -> bool:
     """A button or a date may stand between a heading and its text."""
-    is_aside = len(following[0].text) < MAX_LABEL_LENGTH and all(it.kind != "heading" for it in following)
+    is_aside = len(following[0].text) < small_parts.MAX_LABEL_LENGTH and all(
+        it.kind != "heading" for it in following
+    )
     return bool(keep[following[0].index] or (is_aside and keep[following[-1].index]))

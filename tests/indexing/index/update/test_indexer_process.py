@@ -140,7 +140,7 @@ async def test_a_missing_root_is_reported_keeps_its_entries_and_is_followed_on_r
 @contextmanager
 def running_upkeep(scope, watcher):
     stop = threading.Event()
-    thread = threading.Thread(target=indexer_process.Upkeep(scope, watcher).run, args=[stop])
+    thread = threading.Thread(target=indexer_process.IndexUpdater(scope, watcher).run, args=[stop])
     thread.start()
     try:
         yield

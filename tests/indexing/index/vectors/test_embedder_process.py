@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexing.document import Document
-from indexing.index.prose import stretches
+from indexing.index.prose import passages_to_embed
 from indexing.index.update.indexer import catch_up
 from indexing.index.vectors import embedder_process
-from indexing.index.vectors.budget import MOST_PASSAGES, allot
+from indexing.index.vectors.embedder_process import MOST_PASSAGES, allot
 from indexing.index.vectors.vector_database import read_coverage
 from server.options import read_settings
 from tools.files.index_service import vector_scope_of
@@ -71,4 +71,6 @@ def test_the_budget_is_used_up_and_shared_fairly(passages, budget):
 @given(st.lists(st.sampled_from(["word ", "é.", "\n\n", "# ", "long sentence " * 40, "1 "]), max_size=60))
 def test_passages_lie_where_they_say(pieces):
     text = "".join(pieces)
-    assert all(text[each.offset :].startswith(each.text) for each in stretches(Document(text, "text")))
+    assert all(
+        text[each.offset :].startswith(each.text) for each in passages_to_embed(Document(text, "text"))
+    )

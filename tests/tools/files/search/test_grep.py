@@ -14,7 +14,7 @@ from tests.support.index import until_ready
 from tests.support.trees import plant
 from tools.files.search import filters, grep_input, live_walk, ripgrep
 from tools.files.search import grep as grep_module
-from tools.files.search.grep_lines import Stretch, find_hits
+from tools.files.search.grep_lines import GrepText, find_hits
 
 
 async def grep(assistant, query, **arguments):
@@ -212,7 +212,7 @@ async def test_hits_found_before_time_ran_out_are_given_as_partial(connect, root
     st.sampled_from(["x", "語 ", "^é|😀$"]),
 )
 def test_lines_and_offsets_agree_with_a_plain_scan(texts, regex):
-    given_stretches = [Stretch(str(n), None, Document(text, "text")) for n, text in enumerate(texts)]
+    given_stretches = [GrepText(str(n), None, Document(text, "text")) for n, text in enumerate(texts)]
     _, records = anyio.run(find_hits, ripgrep.Pattern(regex), given_stretches, range(999), 0)
     assert [(record.headers["path"], record.line, record.offset, record.body) for record in records] == [
         (str(n), number, line.start(), line[0])

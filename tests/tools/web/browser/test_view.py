@@ -2,10 +2,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.web.browser.page_text import inert
-from tools.web.browser.snapshot import Line
+from tools.web.browser.snapshot import ViewLine
 from tools.web.browser.view import changes
 
-pages = st.lists(st.sampled_from(["Total", "Paid", "Due", "A longer line that explains itself"]).map(Line))
+pages = st.lists(
+    st.sampled_from(["Total", "Paid", "Due", "A longer line that explains itself"]).map(ViewLine)
+)
 
 
 @given(pages, pages)

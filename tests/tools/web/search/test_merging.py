@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tools.web.search.merging import merge
-from tools.web.search.provider_types import Hit, Question
+from tools.web.search.provider_types import Question, WebHit
 from tools.web.search.same_page import site_of
 
 PIECES = ["http://", "https://", "www.", "a.example", "é", "/", "?", "#", ":", "[", "@", "%", ".", " ", "8"]
 addresses = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
-hits = st.builds(Hit, st.just("Title"), addresses.map("https://".__add__), st.text(max_size=3))
+hits = st.builds(WebHit, st.just("Title"), addresses.map("https://".__add__), st.text(max_size=3))
 
 
 @given(st.lists(hits, max_size=8))
@@ -23,7 +23,7 @@ def test_a_site_is_refused_or_is_one_word_of_the_query(typed):
 
 
 def merged(*urls):
-    return [hit.url for hit in merge([[Hit("Title", url, "Summary") for url in urls]], Question("q"))]
+    return [hit.url for hit in merge([[WebHit("Title", url, "Summary") for url in urls]], Question("q"))]
 
 
 @pytest.mark.parametrize(

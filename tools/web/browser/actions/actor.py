@@ -87,7 +87,7 @@ class Actor:
             try:
                 self.is_settled = await tab.settle(frame)
                 if not tab.page.is_closed():
-                    tab.check_address()
+                    tab.check_url()
                     return
             except Error:
                 if not (frame.is_detached() or tab.page.is_closed()):

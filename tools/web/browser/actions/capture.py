@@ -1,4 +1,4 @@
-"""The steps that bring something back: the page as a document, and as a picture."""
+"""The read and screenshot steps."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ class Screenshot:
 
 async def page_html(tab: Tab) -> str:
     """What is displayed, with shadow DOM written out in place."""
-    tab.check_address()
+    tab.check_url()
     return str(await tab.patiently(lambda: ask(tab.page.main_frame, "html"), SNAPSHOT_SECONDS))
 
 
@@ -43,8 +43,8 @@ async def read(tab: Tab, call: Call) -> Document:
 
 async def screenshot(session: Session, control: Control | None, is_full: bool) -> Screenshot:
     """A tall page is cut rather than shrunk, so that its text stays legible."""
-    tab, passwords = session.tab, session.memory.passwords.pattern
-    tab.check_address()
+    tab, passwords = session.tab, session.state.passwords.pattern
+    tab.check_url()
     box = None
     if control:
         await control.element.ask("reveal")

@@ -38,7 +38,7 @@ _FORMATS = {
 async def fill(session: Session, control: Control, text: str) -> None:
     if control.role == "password" or plain(control.name).endswith("password"):
         page = await session.tab.snapshot(session.refs)
-        session.memory.passwords.add(text, f"{page.url}\n{page.text}")
+        session.state.passwords.add(text, f"{page.url}\n{page.text}")
     session.tab.filled.add(control.ref)
     await require_enabled(control)
     entry = await control.element.ask("entry")

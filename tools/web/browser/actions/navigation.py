@@ -1,4 +1,4 @@
-"""The steps that change which page is shown."""
+"""Navigation steps: open, back, forward, reload, tab and close."""
 
 from contextlib import suppress
 from functools import partial
@@ -8,23 +8,23 @@ from tools.services import Services
 from tools.web.browser.actions.targets import plain
 from tools.web.browser.session import Session
 from tools.web.browser.steps import Action, Stopped
-from tools.web.net.guard import NotReached, address_guard, endpoint, web_address
+from tools.web.net.guard import NotReached, address_guard, endpoint, web_url
 
 MOVES = (Action.OPEN, Action.BACK, Action.FORWARD, Action.RELOAD, Action.TAB, Action.CLOSE)
 
 
-async def check_address(url: str, services: Services) -> None:
+async def check_url(url: str, services: Services) -> None:
     """The proxy is the guard. Asking first refuses other schemes, and spares starting a browser in vain."""
     try:
-        address = web_address(url)
-        await address_guard(services).check(*endpoint(address), address.scheme)
+        parsed = web_url(url)
+        await address_guard(services).check(*endpoint(parsed), parsed.scheme)
     except NotReached as error:
         raise Stopped.by(error) from None
 
 
 async def move(session: Session, action: Action, where: str, services: Services) -> None:
     if action is Action.OPEN:
-        await _open(session, _whole_address(session, where.strip()), services)
+        await _open(session, _whole_url(session, where.strip()), services)
     elif action in (Action.TAB, Action.CLOSE):
         tab = await session.tab_named(plain(where)) if where else session.tab
         if action is Action.CLOSE:
@@ -43,15 +43,15 @@ async def move(session: Session, action: Action, where: str, services: Services)
         session.tab.seen = None
 
 
-def _whole_address(session: Session, url: str) -> str:
+def _whole_url(session: Session, url: str) -> str:
     with suppress(NotReached):
         if url.startswith("/") and session.tabs:
-            return str(web_address(url, web_address(session.tab.page.url)))
+            return str(web_url(url, web_url(session.tab.page.url)))
     return with_scheme(url)
 
 
 async def _open(session: Session, url: str, services: Services) -> None:
-    await check_address(url, services)
+    await check_url(url, services)
     tab = await session.usable_tab()
     tab.seen = None  # a dialog may cut the navigation short
     await tab.go(partial(tab.page.goto, url))

@@ -1,4 +1,4 @@
-"""Finds the one element that a step means, or says why there is none."""
+"""Target resolution: finds the one element that a step means, or says why there is none."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence

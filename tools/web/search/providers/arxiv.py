@@ -7,8 +7,8 @@ from lxml import etree
 
 from indexing.text.normalising import one_line
 from tools.web.search.keywords import keywords
-from tools.web.search.provider_client import Api
-from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
+from tools.web.search.provider_client import ProviderClient
+from tools.web.search.provider_types import WANTED, Answer, Question, Unanswered, WebHit, iso_date
 
 URL = "https://export.arxiv.org/api/query"
 IMPLIED = "arxiv paper papers preprint preprints research study studies new state art"
@@ -16,7 +16,7 @@ ATOM = "{http://www.w3.org/2005/Atom}"
 _IDENTIFIER = re.compile(r"\b\d\d(?:0[1-9]|1[0-2])\.\d{4,5}(?:v\d+)?\b")
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     if identifiers := _IDENTIFIER.findall(question.query):
         return await api.request(URL, _read, params={"id_list": ",".join(identifiers[:WANTED])})
     # The rate limit leaves no time for a second request with fewer words.
@@ -36,10 +36,10 @@ def _read(content: bytes) -> Answer:
     return Answer([_hit(entry) for entry in feed.findall(f"{ATOM}entry")])
 
 
-def _hit(entry: etree._Element) -> Hit:
+def _hit(entry: etree._Element) -> WebHit:
     def text(name: str) -> str:
         return one_line(entry.findtext(ATOM + name))
 
     link = entry.find(f"{ATOM}link[@rel='alternate']")
     url = text("id") if link is None else link.get("href", "")
-    return Hit(text("title"), url, text("summary"), iso_date(text("published")))
+    return WebHit(text("title"), url, text("summary"), iso_date(text("published")))

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from tools.web.net.client import Response
 from tools.web.search.keywords import fitted
 from tools.web.search.markup import plain_text
-from tools.web.search.provider_client import Api, from_json
-from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
+from tools.web.search.provider_client import ProviderClient, from_json
+from tools.web.search.provider_types import WANTED, Answer, Question, Unanswered, WebHit, iso_date
 
 URL = "https://api.search.brave.com/res/v1/web/search"
 
@@ -31,7 +31,7 @@ class _Reply(BaseModel):
     """Declared so that an error is not taken for a reply without results."""
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     def explain(response: Response) -> Unanswered | None:
         return api.bad_key() if b"SUBSCRIPTION_TOKEN_INVALID" in response.content else None
 
@@ -43,10 +43,10 @@ async def search(question: Question, api: Api) -> Answer:
     return Answer(await api.request(URL, _read, params=params, headers=headers, explain=explain), notes)
 
 
-def _read(content: bytes) -> list[Hit]:
+def _read(content: bytes) -> list[WebHit]:
     reply = from_json(_Reply, content)
     return [
-        Hit(
+        WebHit(
             html.unescape(result.title or ""),
             result.url,
             plain_text(result.description),

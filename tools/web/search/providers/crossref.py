@@ -10,8 +10,8 @@ from pydantic import AliasPath, BaseModel, Field
 from indexing.text.normalising import one_line
 from tools.web.search.keywords import keywords
 from tools.web.search.markup import plain_text
-from tools.web.search.provider_client import Api, from_json
-from tools.web.search.provider_types import WANTED, Answer, Hit, Question
+from tools.web.search.provider_client import ProviderClient, from_json
+from tools.web.search.provider_types import WANTED, Answer, Question, WebHit
 
 URL = "https://api.crossref.org/works"
 IMPLIED = "crossref doi paper papers article articles journal peer-reviewed research studies"
@@ -29,7 +29,7 @@ class _Reply(BaseModel):
     works: list[_Work] = Field(validation_alias=AliasPath("message", "items"))
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     params: dict[str, str | int] = {"rows": WANTED, "select": "URL,title,abstract,issued"}
     if doi := _DOI.search(question.query):
         params["filter"] = f"doi:{doi[0]}"
@@ -46,8 +46,8 @@ def _read(since: datetime.datetime | None, content: bytes) -> Answer:
         # A bare year or month is no date to show, but it can tell that the work is too old.
         issued = tuple(filter(None, work.issued))
         if work.title and not (since and issued < since.timetuple()[: len(issued)]):
-            abstract = plain_text(work.abstract).removeprefix("Abstract\n")
-            hits.append(Hit(one_line(plain_text(work.title[0])), work.URL, one_line(abstract), _date(issued)))
+            abstract = one_line(plain_text(work.abstract).removeprefix("Abstract\n"))
+            hits.append(WebHit(one_line(plain_text(work.title[0])), work.URL, abstract, _date(issued)))
     return Answer(hits)
 
 

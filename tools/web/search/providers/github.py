@@ -9,9 +9,9 @@ from pydantic import AliasChoices, BaseModel, Field
 from tools.web.net.client import Response
 from tools.web.net.statuses import wait_asked
 from tools.web.search.keywords import keywords
-from tools.web.search.provider_client import Api, from_json
+from tools.web.search.provider_client import ProviderClient, from_json
 from tools.web.search.provider_table import Topic
-from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
+from tools.web.search.provider_types import WANTED, Answer, Question, Unanswered, WebHit, iso_date
 
 URL = "https://api.github.com/search"
 IMPLIED = """github repo repository open source open-source library package tool project implementation
@@ -32,7 +32,7 @@ class _Reply(BaseModel):
     incomplete_results: bool = False
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     place = _PLACE.match(question.site or "")
     repository = place and place[2] and place[1] + place[2]
     scope = [f"repo:{repository}" if repository else f"user:{place[1]}"] if place else []
@@ -72,7 +72,7 @@ def _read(content: bytes) -> Answer:
     if reply.incomplete_results and not reply.items:
         raise Unanswered("timeout", "its search ran out of time.")
     hits = [
-        Hit(item.title, item.html_url, _tidy(item.text or ""), iso_date(item.date)) for item in reply.items
+        WebHit(item.title, item.html_url, _tidy(item.text or ""), iso_date(item.date)) for item in reply.items
     ]
     return Answer(hits, ["GitHub's search ran out of time, so it may have more."] * reply.incomplete_results)
 

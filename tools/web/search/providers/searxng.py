@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from tools.web.net.client import Response
 from tools.web.search.keywords import without_commands
-from tools.web.search.provider_client import Api, from_json
-from tools.web.search.provider_types import Answer, Hit, Question, Unanswered, iso_date
+from tools.web.search.provider_client import ProviderClient, from_json
+from tools.web.search.provider_types import Answer, Question, Unanswered, WebHit, iso_date
 
 
 class _Result(BaseModel):
@@ -22,15 +22,15 @@ class _Reply(BaseModel):
     unresponsive_engines: list[list[str]] = []
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     params = {"q": without_commands(question.with_site_operator), "format": "json"}
     if question.when:
         params["time_range"] = question.when.value
-    address = _search_address(api.settings.searxng_url or "")
-    return await api.request(address, _read, params=params, explain=_explain, configured_by="searxng_url")
+    url = _search_url(api.settings.searxng_url or "")
+    return await api.request(url, _read, params=params, explain=_explain, configured_by="searxng_url")
 
 
-def _search_address(configured: str) -> str:
+def _search_url(configured: str) -> str:
     parts = urlsplit(configured if "://" in configured else f"http://{configured}")
     return parts._replace(path=parts.path.rstrip("/").removesuffix("/search") + "/search").geturl()
 
@@ -45,7 +45,7 @@ def _explain(response: Response) -> Unanswered | None:
 def _read(content: bytes) -> Answer:
     reply = from_json(_Reply, content)
     hits = [
-        Hit(result.title or "", result.url, result.content or "", iso_date(result.publishedDate))
+        WebHit(result.title or "", result.url, result.content or "", iso_date(result.publishedDate))
         for result in reply.results
         if result.url
     ]

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pydantic import BaseModel, ValidationError
 
 from tools.web.net.client import Response
-from tools.web.search.keywords import widening
+from tools.web.search.keywords import with_relaxation
 from tools.web.search.markup import plain_text
-from tools.web.search.provider_client import Api, from_json
-from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered
+from tools.web.search.provider_client import ProviderClient, from_json
+from tools.web.search.provider_types import WANTED, Answer, Question, Unanswered, WebHit
 
 URL = "https://api.stackexchange.com/2.3/search/advanced"
 IMPLIED = "stackoverflow stackexchange example fix"
@@ -37,7 +37,7 @@ class _Error(BaseModel):
     error_message: str = ""
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     params: dict[str, str | int] = {"sort": "relevance", "order": "desc", "filter": "withbody"}
     is_named = question.is_within(*api.provider.sites) and question.host != "stackexchange.com"
     params |= {"site": question.host if is_named else "stackoverflow", "pagesize": WANTED}
@@ -62,14 +62,14 @@ async def search(question: Question, api: Api) -> Answer:
         api.pace().rest(until_midnight if reply.quota_remaining == 0 else reply.backoff)
         return Answer(hits)
 
-    return await widening(ask, question.query, 6, IMPLIED)
+    return await with_relaxation(ask, question.query, 6, IMPLIED)
 
 
-def _read(content: bytes) -> tuple[_Reply, list[Hit]]:
+def _read(content: bytes) -> tuple[_Reply, list[WebHit]]:
     reply = from_json(_Reply, content)
     return reply, [_hit(item) for item in reply.items]
 
 
-def _hit(item: _Question) -> Hit:
+def _hit(item: _Question) -> WebHit:
     date = item.creation_date.date() if item.creation_date else None
-    return Hit(html.unescape(item.title), item.link, plain_text(item.body), date)
+    return WebHit(html.unescape(item.title), item.link, plain_text(item.body), date)

@@ -8,9 +8,9 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from tools.web.net.client import Response
 from tools.web.search.keywords import fitted
-from tools.web.search.provider_client import Api, from_json
+from tools.web.search.provider_client import ProviderClient, from_json
 from tools.web.search.provider_table import Topic
-from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
+from tools.web.search.provider_types import WANTED, Answer, Question, Unanswered, WebHit, iso_date
 
 URL = "https://api.tavily.com/search"
 OUT_OF_CREDIT = (432, 433)
@@ -31,7 +31,7 @@ class _KeylessRefusal(BaseModel):
     wait: float = Field(validation_alias=AliasPath("error", "retry_after_seconds"), ge=0)
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     text, notes = fitted(Question(question.query), api.provider.label, characters=399)
     topic = "news" if Topic.NEWS in question.topics else "general"
     body: dict[str, object] = {"query": text, "max_results": WANTED, "search_depth": "basic", "topic": topic}
@@ -52,9 +52,9 @@ def _explain(response: Response) -> Unanswered | None:
     return None
 
 
-def _read(content: bytes) -> list[Hit]:
+def _read(content: bytes) -> list[WebHit]:
     return [
-        Hit(result.title or "", result.url, result.content or "", _date(result.published_date))
+        WebHit(result.title or "", result.url, result.content or "", _date(result.published_date))
         for result in from_json(_Reply, content).results
     ]
 

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from pydantic import AliasPath, BaseModel, Field
 
-from tools.web.search.keywords import widening
+from tools.web.search.keywords import with_relaxation
 from tools.web.search.markup import plain_text
-from tools.web.search.provider_client import Api, from_json
-from tools.web.search.provider_types import WANTED, Answer, Hit, Question, Unanswered, iso_date
+from tools.web.search.provider_client import ProviderClient, from_json
+from tools.web.search.provider_types import WANTED, Answer, Question, Unanswered, WebHit, iso_date
 
 IMPLIED = "wikipedia wiki define definition meaning overview"
 _EDITION = re.compile(r"(?!m\.)([a-z-]+)\.(?:m\.)?wikipedia\.org")
@@ -26,7 +26,7 @@ class _Reply(BaseModel):
     error: str | None = Field(default=None, validation_alias=AliasPath("error", "code"))
 
 
-async def search(question: Question, api: Api) -> Answer:
+async def search(question: Question, api: ProviderClient) -> Answer:
     edition = _EDITION.fullmatch(question.host)
     origin = f"https://{edition[1] if edition else 'en'}.wikipedia.org"
 
@@ -35,7 +35,7 @@ async def search(question: Question, api: Api) -> Answer:
         read = partial(_read, origin)
         return await api.request(f"{origin}/w/api.php", read, params={**params, "srlimit": WANTED})
 
-    return await widening(ask, question.query, 7, IMPLIED)
+    return await with_relaxation(ask, question.query, 7, IMPLIED)
 
 
 def _read(origin: str, content: bytes) -> Answer:
@@ -47,6 +47,6 @@ def _read(origin: str, content: bytes) -> Answer:
     return Answer([_hit(origin, article) for article in reply.articles])
 
 
-def _hit(origin: str, article: _Article) -> Hit:
+def _hit(origin: str, article: _Article) -> WebHit:
     url = f"{origin}/wiki/{quote(article.title.replace(' ', '_'), safe='/:(),')}"
-    return Hit(article.title, url, plain_text(article.snippet), iso_date(article.timestamp))
+    return WebHit(article.title, url, plain_text(article.snippet), iso_date(article.timestamp))

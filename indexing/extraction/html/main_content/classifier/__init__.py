@@ -1,1 +1,1 @@
-"""Our learned judge of which blocks are main content. `python -m training` rebuilds its model."""
+"""The boilerplate classifier. `python -m training` rebuilds its model."""

@@ -1,4 +1,4 @@
-"""What the second pass knows: how the first judged a block's neighbours, containers and look-alikes."""
+"""Second-pass features: the first pass's scores for a block's neighbours, containers and look-alikes."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What the first pass knows of each block: its text, its containers, its neighbours and its page."""
+"""First-pass features of each block: its text, its containers, its neighbours and its page."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What markup says about an element. Class names are English on sites in every language."""
+"""Features from tags and class names, which are English on sites in every language."""
 
 import re
 from functools import lru_cache

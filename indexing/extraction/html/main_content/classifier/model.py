@@ -1,4 +1,4 @@
-"""The learned parts together, and their file: plain arrays, with no pickle."""
+"""The classifier's model and its file: plain arrays, with no pickle."""
 
 from dataclasses import asdict, dataclass, fields
 from functools import cache
