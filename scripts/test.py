@@ -1,4 +1,7 @@
-"""Runs the tests, after installing the packages, the model and Chromium. Arguments go to pytest."""
+"""Runs the tests, after installing the packages, the model and Chromium. Arguments go to pytest.
+
+A first argument of --extras also installs the ocr and train extras, without which their tests skip.
+"""
 
 import os
 import shutil
@@ -11,14 +14,13 @@ from environment import CHECKOUT, PROGRAMS, install
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "microsoft-edge")
 
 
-def install_debians_chromium() -> None:
-    """`fieldglass setup` downloads Playwright's browser if this fails, but some networks block that."""
+def install_with_apt(*packages: str) -> None:
     sudo = [] if os.geteuid() == 0 else ["sudo"]
     apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     if shutil.which(apt[0]):
-        print("Installing Chromium with apt-get", file=sys.stderr)
+        print(f"Installing {' and '.join(packages)} with apt-get", file=sys.stderr)
         subprocess.call([*apt, "update"])
-        subprocess.call([*apt, "install", "--no-install-recommends", "chromium"], stdout=subprocess.DEVNULL)
+        subprocess.call([*apt, "install", "--no-install-recommends", *packages], stdout=subprocess.DEVNULL)
 
 
 def set_up() -> int:
@@ -27,9 +29,13 @@ def set_up() -> int:
         return subprocess.call([PROGRAMS / "fieldglass", "setup", "--root", root, "--data-dir", data])
 
 
-install("[dev]")
-if shutil.which("apt-get") and not any(map(shutil.which, BROWSERS)):
-    install_debians_chromium()
-sys.exit(
-    set_up() or subprocess.call([PROGRAMS / "pytest", "-q", "-n", "logical", *sys.argv[1:]], cwd=CHECKOUT)
-)
+with_extras = sys.argv[1:2] == ["--extras"]
+install("[dev,ocr,train]" if with_extras else "[dev]")
+if shutil.which("apt-get"):
+    # Without Chromium, `fieldglass setup` downloads Playwright's browser, but some networks block that.
+    if not any(map(shutil.which, BROWSERS)):
+        install_with_apt("chromium")
+    if not shutil.which("xvfb-run"):
+        install_with_apt("xvfb", "xauth")
+pytest = [PROGRAMS / "pytest", "-q", "-n", "logical", *sys.argv[1 + with_extras :]]
+sys.exit(set_up() or subprocess.call(pytest, cwd=CHECKOUT))
