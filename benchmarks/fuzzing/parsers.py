@@ -23,7 +23,8 @@ from indexing.extraction.extract import extract
 from indexing.extraction.office.package import BAD_PART
 from indexing.extraction.source import Source
 from indexing.ignore_rules import Rules
-from indexing.text.words import TOKENIZER, any_of, query_terms
+from indexing.text.stems import TOKENIZER
+from indexing.text.words import any_of, query_terms
 from server.hosts import jsonc, toml
 from tools.files.edit.matching import Request
 from tools.files.edit.office import edit_package

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from indexing.index.sqlite_file import Damaged, SqliteFile
-from indexing.text.words import TOKENIZER
+from indexing.text.stems import TOKENIZER
 
 # Part of the file's name, so that releases with different schemas can run side by side.
 # Raise it whenever the schema, the words or any extracted text changes.

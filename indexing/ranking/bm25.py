@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from indexing.text.words import TOKENIZER, Term, all_of, any_of, searchable
+from indexing.text.stems import TOKENIZER
+from indexing.text.words import Term, all_of, any_of, searchable
 
 _FEW = 3
 _RARE_SHARE = 0.05

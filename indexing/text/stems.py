@@ -4,8 +4,7 @@ import functools
 import sqlite3
 import threading
 
-from indexing.text.words import TOKENIZER
-
+TOKENIZER = "porter ascii"
 _turn = threading.Lock()
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from indexing.text.folding import SYLLABLES, UNSPACED_LETTERS, fold
 
-TOKENIZER = "porter ascii"
 MAX_TERMS = 64
 IDENTIFIER_CHARACTERS = 64
 WORD_CHARACTER = "[0-9A-Za-z\x80-\U0010ffff]"

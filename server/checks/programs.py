@@ -13,7 +13,7 @@ import anyio
 from playwright.async_api import Error, async_playwright
 
 from indexing.embeddings import Embedder, ModelError, is_downloaded, model_folder
-from indexing.text.words import TOKENIZER
+from indexing.text.stems import TOKENIZER
 from server.checks.findings import Finding, failed, ok
 from tools.files.search import ripgrep
 from tools.settings import Settings

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from indexing.ranking.bm25 import word_scores
 from indexing.text.passages import split_passages
 from indexing.text.snippets import best_passage
-from indexing.text.words import TOKENIZER, query_terms, searchable_name
+from indexing.text.stems import TOKENIZER
+from indexing.text.words import query_terms, searchable_name
 
 SYNTAX = ['"', "'", "*", "^", ":", "(", ")", "{", "/", "+", "-", ",", " ", "\0", "\ud800", "\n", ". "]
 WORDS = [
