@@ -4,17 +4,17 @@ import codecs
 from contextlib import suppress
 from typing import cast
 
-from frostwork.encoding import autodetect_encoding, codec_name
+from w3lib.encoding import html_encoding
 
 SAMPLE_BYTES = 4096
+_UTF_16 = ("utf_16_le", "utf_16_be")
 # UTF-32 comes first, because one of its marks starts with one of UTF-16's.
-_UNICODE = ("utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be", "utf_8")
-_MARKS = {"\ufeff".encode(encoding): encoding for encoding in _UNICODE}
+_MARKS = {"\ufeff".encode(encoding): encoding for encoding in ("utf_32_le", "utf_32_be", *_UTF_16, "utf_8")}
 _ASCII, _NOT_ASCII = bytes(range(128)), bytes(range(128, 256))
 _CONTROLS = bytes({*range(32)} - {*b"\a\b\t\n\v\f\r\x1a\x1b"})
 _STRAY_SHARE = 0.02
 """The share of control characters that exports and crashes leave in what is still text."""
-_EVIDENCE_BYTES = 64 * 1024
+_LEAD_BYTES, _EVIDENCE_BYTES = 64, 64 * 1024
 
 codecs.register_error(
     "replace_each_byte", lambda error: ("\ufffd", cast(UnicodeDecodeError, error).start + 1)
@@ -53,9 +53,10 @@ def encoding_of(data: bytes) -> str | None:
         return "utf_8"
     if len(data) - len(data.translate(None, _CONTROLS)) >= _STRAY_SHARE * len(data):
         return _unmarked_utf_16(data[:SAMPLE_BYTES])
-    enough = len(data) - len(data.lstrip(_ASCII)) + _EVIDENCE_BYTES
-    evidence = whole_characters(data[:enough]) if len(data) > enough else data
-    guess = (codec_name(autodetect_encoding(evidence)) or "").replace("-", "_")
+    start = max(0, len(data) - len(data.lstrip(_ASCII)) - _LEAD_BYTES)
+    evidence = data[start : start + _EVIDENCE_BYTES]
+    evidence = whole_characters(evidence) if len(evidence) == _EVIDENCE_BYTES else evidence
+    guess = html_encoding(None, evidence).replace("-", "_")
     # On the word of one odd character, it would read £5 as Ł5.
     differences = set(evidence.decode(guess, "ignore")) - set(evidence.decode("cp1252", "ignore"))
     return guess if len(differences) > 1 else "cp1252"
@@ -77,8 +78,13 @@ def _is_mostly_utf_8(data: bytes) -> bool:
 
 
 def _unmarked_utf_16(start: bytes) -> str | None:
-    """The NULs of spaces and Latin letters show the byte order."""
-    encoding = "utf_16_le" if start[1::2].count(0) > start[::2].count(0) else "utf_16_be"
-    text = start.decode(encoding, "ignore").rstrip("\0")
-    unseen = sum(not (each.isprintable() or each.isspace()) for each in text)
-    return encoding if b"\0" in start and "\0" not in text and unseen < 2 * _STRAY_SHARE * len(text) else None
+    """The right byte order gives more ASCII, and fewer codes that are no character."""
+    readings = {encoding: start.decode(encoding, "ignore").rstrip("\0") for encoding in _UTF_16}
+    encoding, text = max(readings.items(), key=lambda it: sum(map(str.isascii, it[1])) - _unprintable(it[1]))
+    # The names in a program read as Chinese, but have NULs between them.
+    is_plausible = start.count(0) > len(start) / 4 or (b"\0" in start and "\0" not in text)
+    return encoding if is_plausible and _unprintable(text) < 2 * _STRAY_SHARE * len(text) else None
+
+
+def _unprintable(text: str) -> int:
+    return sum(not (each.isprintable() or each.isspace()) for each in text)

@@ -1,7 +1,8 @@
 """BM25 over a few texts in memory, with the index's own tokenizer."""
 
+import math
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -16,11 +17,13 @@ _RARE_SHARE = 0.05
 
 @dataclass(frozen=True, slots=True)
 class WordScores:
-    """Both go by a text's position, and leave out those that score nothing."""
+    """All go by a text's position, and leave out those that score nothing."""
 
     bm25: dict[int, float]
     exactness: Counter[int]
     """A point for each quoted phrase, identifier or number, and one for being among few with every term."""
+    rarity: dict[int, float]
+    """How rare the terms are that a text holds, whatever its length."""
 
     def best_first(self) -> list[int]:
         return sorted(self.bm25, key=lambda at: (-self.exactness[at], -self.bm25[at], at))
@@ -40,14 +43,19 @@ def word_scores(texts: Sequence[str], terms: Sequence[Term]) -> WordScores:
             return [position for (position,) in db.execute("SELECT rowid FROM texts(?)", [expression])]
 
         exactness: Counter[int] = Counter()
-        for term in filter(is_literal, terms):
+        rarity: dict[int, float] = defaultdict(float)
+        for term in terms:
             holders = holding(term.expression)
-            holders = _as_typed(term, holders, texts) or holders
-            if term.quoted or len(holders) <= max(_FEW, _RARE_SHARE * len(texts)) or len(terms) == 1:
-                exactness.update(holders)
+            for position in holders:
+                rarity[position] += math.log(1 + len(texts) / len(holders)) ** 2
+            if is_literal(term):
+                holders = _as_typed(term, holders, texts) or holders
+                if term.quoted or len(holders) <= max(_FEW, _RARE_SHARE * len(texts)) or len(terms) == 1:
+                    exactness.update(holders)
         if len(complete := holding(all_of(terms))) <= _FEW:
             exactness.update(complete)
-        return WordScores(dict(db.execute("SELECT rowid, -rank FROM texts(?)", [any_of(terms)])), exactness)
+        bm25 = dict(db.execute("SELECT rowid, -rank FROM texts(?)", [any_of(terms)]))
+        return WordScores(bm25, exactness, rarity)
 
 
 def _as_typed(term: Term, positions: Iterable[int], texts: Sequence[str]) -> list[int]:

@@ -6,8 +6,7 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _PLAIN_HTTP = re.compile(r"(?:localhost|[\d.]+|\[[^\]]*\]|[^/?#]*:(?!443\b)\d+)(?:[/?#]|$)", re.IGNORECASE)
 TRACKING_PARAMETER = re.compile(
     r"utm_\w+|(?:g|d|fb|ms|tw|tt|y)clk?id|[gw]braid|gad_source|srsltid|igshid|mc_[ce]id|mkt_tok|_ga|_gl"
-    r"|_hs(?:enc|mi)|__hs(?:tc|sc|fp)|p[df]_rd_\w+|itm(?:prp|meta)|_trk(?:parms|sid)"
-    r"|ref_src|ocid|cmpid|smid|guccounter",
+    r"|_hs(?:enc|mi)|__hs(?:tc|sc|fp)|p[df]_rd_\w+|itm(?:prp|meta)|_trk(?:parms|sid)|ref_src|guccounter",
     re.IGNORECASE,
 )
 

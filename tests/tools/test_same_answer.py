@@ -120,7 +120,7 @@ async def test_a_url_without_a_scheme_gains_the_same_one(connect, site, app_name
 
 
 async def test_the_same_parameters_count_as_tracking(connect, site):
-    plain, other = "https://a.example/p?id=1", "https://a.example/p?id=1&ref=2"
+    plain, other = "https://a.example/p?id=1", "https://a.example/p?id=1&ref=2&ocid=3&CmpID=4"
     names = ("utm_source", "UTM_Medium", "fbclid", "msclkid", "ref_src", "guccounter", "__hstc", "pd_rd_w")
     tracked = [f"{plain}&{name}=x" for name in names]
     links = "".join(f'<p><a href="{url}">Link</a>' for url in [*tracked, other])
@@ -190,3 +190,11 @@ async def test_of_several_look_alikes_only_the_exact_name_opens(connect, root):
     async with connect() as assistant:
         assert (await assistant.call("read", path="a b.txt")).error == "not_found"
         assert (await assistant.call("read", path="a\xa0b.txt")).body == ascii("a\xa0b.txt")
+
+
+async def test_an_exact_name_in_one_root_beats_a_look_alike_in_another(connect, root, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    (root / "a\xa0b.txt").write_text("alike")
+    (other / "a b.txt").write_text("exact")
+    async with connect("--root", other) as assistant:
+        assert (await assistant.call("read", path="a b.txt")).body == "exact"

@@ -18,7 +18,6 @@ from tools.replies.paging import after_lines
 
 BLOCK_BYTES = 256 * 1024
 ENCODING_BYTES = 256 * 1024
-OVERLAP_CHARACTERS = 4096
 
 _WITNESS_BYTES = 256
 
@@ -117,14 +116,14 @@ def text_at(blocks: Iterator[TextBlock], offset: int, length: int) -> TextBlock 
     return None
 
 
-def whole_lines(blocks: Iterable[TextBlock], longest: int = OVERLAP_CHARACTERS) -> Iterator[TextBlock]:
-    """A block's unfinished line moves to the next. A longer one than `longest` is cut, with an overlap."""
+def whole_lines(blocks: Iterable[TextBlock], longest: int, overlap: int = 0) -> Iterator[TextBlock]:
+    """A block's unfinished line moves to the next. A longer one than `longest` is cut."""
     carry = ""
     for block in blocks:
         joined = TextBlock(block.offset - len(carry), block.line, carry + block.text)
         ended, newline, carry = joined.text.rpartition("\n")
         if len(carry) > longest:
-            carry = carry[-OVERLAP_CHARACTERS:]
+            carry = carry[len(carry) - overlap :]
             yield joined
         elif newline:
             yield TextBlock(joined.offset, joined.line, ended + newline)

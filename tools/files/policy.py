@@ -125,8 +125,9 @@ class PathPolicy:
             return path
         if path.anchor:
             raise ValueError("it needs both a drive and a folder")
-        candidates = [as_on_disk(root / path) for root in self.roots]
-        present = [candidate for candidate in candidates if os.path.lexists(candidate)]
+        candidates = [root / path for root in self.roots]
+        exact = list(filter(os.path.lexists, candidates))
+        present = exact or list(filter(os.path.lexists, map(as_on_disk, candidates)))
         if len(present) > 1:
             choices = " and ".join(map(str, present))
             return Failure("ambiguous_path", f"{path} could be {choices}.", "Give the full path.")

@@ -127,4 +127,6 @@ async def _best_lines(
     def place(line: TextBlock) -> Record:
         return Record(line.text, {"path": str(text.path)}, offset=line.offset, line=line.line)
 
-    return list_passages(list(scores.items()), offset, place, notes)
+    # Among lines that were picked for these words, BM25 takes them all for common.
+    best = sorted(scores.items(), key=lambda entry: entry[0].offset not in shortlist.complete)
+    return list_passages(best, offset, place, notes)

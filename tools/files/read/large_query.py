@@ -1,5 +1,6 @@
 """Picks, in one pass over a huge text, the lines that are worth ranking for a query."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -13,6 +14,7 @@ from tools.replies.best_passages import PASSAGE_CHARACTERS
 
 LINES_PER_TERM = 100
 MAX_LINES = 20_000
+_LONGEST_CARRY = 4096
 
 
 class Shortlist:
@@ -20,6 +22,8 @@ class Shortlist:
 
     def __init__(self, terms: Sequence[Term]) -> None:
         self.lines: dict[int, TextBlock] = {}
+        self.complete: set[int] = set()
+        """The offsets of those that hold every term."""
         self._letters = {letter for term in terms for words in term.spellings for letter in "".join(words)}
         # Much quicker to look for than the term, which cannot match without one of them.
         self._clues = {term: [max(map(root, words), key=len) for words in term.spellings] for term in terms}
@@ -30,7 +34,7 @@ class Shortlist:
         return LINES_PER_TERM in self._taken.values() or len(self.lines) >= MAX_LINES
 
     def search(self, blocks: Iterable[TextBlock]) -> None:
-        for block in whole_lines(blocks):
+        for block in whole_lines(blocks, _LONGEST_CARRY, overlap=_LONGEST_CARRY):
             folded, place = fold_for(self._letters, block.text)
             lowered = folded.encode().lower().decode()
             present = [
@@ -50,14 +54,15 @@ class Shortlist:
             self._taken[reason] += 1
             line = _line_around(block, position)
             self.lines[line.offset] = line
+            if len(reason) == len(self._clues):
+                self.complete.add(line.offset)
 
     def _together(self, terms: Sequence[Term], folded: str, lowered: str) -> Iterator[int]:
         lines = lowered.split("\n")
         for term in terms:
-            clues = self._clues[term]
-            lines = [line for line in lines for clue in clues if clue in line]
+            lines = list(filter(re.compile("|".join(self._clues[term])).search, lines))
         start = 0
-        for line in dict.fromkeys(lines):
+        for line in lines:
             start = lowered.index(line, start)
             spelled = folded[start : start + len(line)]
             spots = [spot for term in terms if (spot := next(term_spots(term, spelled, line), None))]

@@ -89,13 +89,12 @@ def _blocks(blank: GrepText, text: LargeText) -> Iterator[GrepText]:
     above = ""
     blocks = chain(whole_lines(text.from_offset(0), _LONGEST_LINE), [TextBlock(0, 0, "")])
     for block, following in pairwise(blocks):
-        margin = _MARGIN_CHARACTERS if block.text.endswith("\n") else 0
         yield replace(
             blank,
-            document=Document(above + block.text + following.text[:margin], "text"),
+            document=Document(above + block.text + following.text[:_MARGIN_CHARACTERS], "text"),
             start=len(above),
             end=len(above) + len(block.text),
             first_offset=None if blank.first_offset is None else block.offset - len(above),
             first_line=block.line - above.count("\n"),
         )
-        above = block.text[-margin:] if margin else ""
+        above = block.text[-_MARGIN_CHARACTERS:]

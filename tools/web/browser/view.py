@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from indexing.ranking.bm25 import word_scores
 from indexing.text.snippets import best_passage
-from indexing.text.words import MAX_TERMS, Term, query_terms
+from indexing.text.words import MAX_TERMS, Term, query_terms, telling_words
 from tools.web.browser.page_text import inert, quoted
 from tools.web.browser.snapshot import Control, ViewLine
 
@@ -19,6 +19,7 @@ GAP = "…"
 _PREVIEWED_LINKS = 5
 _SELF_EXPLAINING = 30
 _EXCERPT_CHARACTERS = 500
+_BEGINNING = 6
 _REF = re.compile(r"\[e\d+:? ?")
 
 
@@ -112,16 +113,21 @@ def excerpts(lines: Sequence[ViewLine], positions: Sequence[int]) -> list[ViewLi
 
 def best_lines(lines: Sequence[ViewLine], query: str) -> str:
     """The lines that fit the query's words, best first, each with its neighbours."""
-    if not (terms := query_terms(query)[:MAX_TERMS]):
-        return ""
-    scores = word_scores([_REF.sub(" ", line.text) for line in lines], terms)
-    ranked = scores.best_first()
+    texts, terms = [_REF.sub(" ", line.text) for line in lines], query_terms(query)[:MAX_TERMS]
+    if not (terms and (scores := word_scores(texts, terms)).bm25):
+        # Vectors have no say here, so other forms of a word are known by their beginning.
+        beginnings = {word[:_BEGINNING] for word in telling_words(query) if word.isalpha()}
+        alike = {word for word in telling_words(" ".join(texts)) if word[:_BEGINNING] in beginnings}
+        if not (terms := list(map(Term, sorted(alike)[:MAX_TERMS]))):
+            return ""
+        scores = word_scores(texts, terms)
+    least = max(scores.rarity.values()) / 2
     taken: set[int] = set()
     passages: list[str] = []
-    for at in ranked:
-        if scores.bm25[at] < scores.bm25[ranked[0]] / 2 or sum(map(len, passages)) > FOCUS_CHARACTERS:
+    for at in scores.best_first():
+        if sum(map(len, passages)) > FOCUS_CHARACTERS:
             break
-        if at not in taken:
+        if at not in taken and scores.rarity[at] >= least:
             near = [n for n in _neighbourhood(lines, at) if n not in taken]
             taken.update(near)
             passages.append("\n".join(_excerpt(lines[n].text, terms) for n in near))

@@ -121,3 +121,16 @@ async def test_stray_bytes_are_noted_and_binary_files_refused(assistant, root, m
     assert reply.body == "bad \ufffd\n" and "not utf_8" in reply.notes[0]
     for name in ("a.bin", "disk.img"):
         assert (await assistant.call("read", path=name)).error == "unknown_format"
+
+
+async def test_a_pasted_line_of_many_numbers_is_found(assistant, root):
+    pasted = " ".join(map(str, range(41000, 41280, 7)))
+    (root / "a.log").write_text(f"first\n{pasted}\nlast\n")
+    assert (await assistant.call("read", path="a.log", query=pasted)).records[0].body == pasted
+
+
+async def test_a_line_with_every_word_comes_before_short_ones_with_some(assistant, root):
+    whole = "worker 7 says that it could not open the file for the weekly report of the branch\n"
+    (root / "a.log").write_text("open\nfile\nworker\n" * 200 + whole * 200)
+    reply = await assistant.call("read", path="a.log", query="worker open file")
+    assert {record.body for record in reply.records} == {whole.strip()}

@@ -233,3 +233,13 @@ async def test_the_first_sift_loses_no_encoding(connect, root, query, glob):
     async with connect() as assistant:
         reply = await assistant.call("search_files", action="grep", query=query, **glob)
     assert len(reply.records) == 3 * len(encodings)
+
+
+async def test_a_match_in_an_endless_line_comes_once(connect, root, monkeypatch):
+    text = "a" * 9990 + "needle" + "b" * 9000
+    plant(root, {"a.json": text})
+    for name, value in {"MAX_DOCUMENT_BYTES": 100, "BLOCK_BYTES": 10_000, "_LONGEST_LINE": 5000}.items():
+        monkeypatch.setattr(grep_input, name, value)
+    async with connect() as assistant:
+        (record,) = (await grep(assistant, "needle")).records
+    assert "needle" in text[int(record.attributes["offset"]) :][:300]

@@ -320,3 +320,14 @@ async def test_a_page_that_forbids_scripts_and_a_download_made_by_script(visitor
     assert re.search(
         r"Downloaded to .*a\.txt", (await visitor.do(("click", "Export page"), ("click", "Export"))).text
     )
+
+
+async def test_a_query_shows_a_long_line_beside_a_short_one_and_other_forms_of_a_word(visitor):
+    filler = "<p>These shelves are made of oak, and come in several widths and heights.</p>" * 20
+    answer = (
+        "<p>If it is not what you hoped for, write to us, and you get a refund within 37 days of that.</p>"
+    )
+    await visitor.open(f"<meta charset=utf-8><a href=/r>Refund</a>{filler}{answer}{filler}<h2>Доставка</h2>")
+    for query, words in (("refund", "within 37 days"), ("доставки", "Доставка")):
+        best, mark, _ = (await visitor.call(query=query)).body.partition("(Those lines match")
+        assert mark and words in best
