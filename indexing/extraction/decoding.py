@@ -80,10 +80,12 @@ def _is_mostly_utf_8(data: bytes) -> bool:
 def _unmarked_utf_16(start: bytes) -> str | None:
     """The right byte order gives more ASCII, and fewer codes that are no character."""
     readings = {encoding: start.decode(encoding, "ignore").rstrip("\0") for encoding in _UTF_16}
+    # The names in a program read as Chinese, but have U+0000 between them. Latin text may have a few.
+    most_padding = _STRAY_SHARE * len(start) if start.count(0) > len(start) / 4 else 0
+    if b"\0" not in start or readings["utf_16_le"].count("\0") > most_padding:
+        return None
     encoding, text = max(readings.items(), key=lambda it: sum(map(str.isascii, it[1])) - _unprintable(it[1]))
-    # The names in a program read as Chinese, but have NULs between them.
-    is_plausible = start.count(0) > len(start) / 4 or (b"\0" in start and "\0" not in text)
-    return encoding if is_plausible and _unprintable(text) < 2 * _STRAY_SHARE * len(text) else None
+    return encoding if _unprintable(text) < 2 * _STRAY_SHARE * len(text) else None
 
 
 def _unprintable(text: str) -> int:

@@ -82,7 +82,13 @@ def fold_for(letters: set[str], text: str) -> tuple[str, Callable[[int], int]]:
             folded = folded.replace(character, form)
             growth[character] = len(form) - 1
 
-    def folded_length(end: int) -> int:
-        return end + sum(more * text.count(character, 0, end) for character, more in growth.items() if more)
+    def place(position: int) -> int:
+        rest = text.split("\n", folded.count("\n", 0, position))[-1]
+        line, column = rest.partition("\n")[0], position - folded.rfind("\n", 0, position) - 1
 
-    return folded, lambda position: bisect_right(range(1, len(text) + 1), position, key=folded_length)
+        def width(end: int) -> int:
+            return end + sum(more * line.count(character, 0, end) for character, more in growth.items())
+
+        return len(text) - len(rest) + bisect_right(range(1, len(line) + 1), column, key=width)
+
+    return folded, place

@@ -11,7 +11,6 @@ from indexing.text.stems import root, stem
 from indexing.text.words import Term
 
 SPOTS_PER_TERM, SPOTS_OF_A_LONE_TERM = 40, 4
-_REST_OF_WORD, _REST_OF_ASCII_WORD = r"[^\0-/:-`{-\x7f]*", "[0-9a-z]*"
 _HUMP = re.compile("(?<=[0-9a-z])[A-Z]|(?<=[A-Z])[A-Z][a-z]")
 _BETWEEN_WORDS = r"[\0-/:-`{-\x7f]+"
 
@@ -84,7 +83,8 @@ def _word_spots(words: tuple[str, ...], folded: str, lowered: str) -> Iterator[t
 
 @functools.lru_cache(maxsize=512)
 def _pattern(words: tuple[str, ...]) -> re.Pattern[str]:
-    forms = (
-        re.escape(root(word)) + (_REST_OF_ASCII_WORD if word.isascii() else _REST_OF_WORD) for word in words
-    )
-    return re.compile(_BETWEEN_WORDS.join(f"({form})" for form in forms))
+    def forms(word: str) -> str:
+        rest = "(?![0-9a-z])" if word.isdigit() else "[0-9a-z]*" if word.isascii() else r"[^\0-/:-`{-\x7f]*"
+        return f"({re.escape(root(word))}{rest})"
+
+    return re.compile(_BETWEEN_WORDS.join(map(forms, words)))

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexing.ranking.bm25 import word_scores
+from indexing.text.folding import fold_for
 from indexing.text.passages import split_passages
 from indexing.text.snippets import best_passage
 from indexing.text.stems import TOKENIZER
@@ -74,3 +75,9 @@ def test_passages_join_to_the_text(text, size):
 )
 def test_only_the_telling_words_of_a_question_are_searched(query, words):
     assert [term.text for term in query_terms(query)] == words
+
+
+@given(st.text("aßé\u0301ﬃ预Ж— \n"), st.text("aßé\u0301ﬃ预Ж— \n"), st.sets(st.sampled_from("sefi预ж")))
+def test_a_word_in_partly_folded_text_leads_back_to_its_place(before, after, letters):
+    folded, place = fold_for(letters, f"{before}Word{after}")
+    assert place(folded.index("Word")) == len(before)

@@ -122,11 +122,13 @@ async def _best_lines(
         return ranked
     scores: dict[TextBlock, float] = {}
     for passage, score in ranked:
-        scores.setdefault(lines[passage.offset // width], score)
+        # Among lines that were picked for these words, BM25 takes them all for common.
+        line = lines[passage.offset // width]
+        is_complete = line.offset in shortlist.complete
+        scores.setdefault(line, (score + is_complete) / (2 if shortlist.complete else 1))
+    best = sorted(scores.items(), key=lambda entry: -entry[1])
 
     def place(line: TextBlock) -> Record:
         return Record(line.text, {"path": str(text.path)}, offset=line.offset, line=line.line)
 
-    # Among lines that were picked for these words, BM25 takes them all for common.
-    best = sorted(scores.items(), key=lambda entry: entry[0].offset not in shortlist.complete)
     return list_passages(best, offset, place, notes)
