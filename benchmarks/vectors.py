@@ -25,7 +25,7 @@ from indexing.index.update.indexer import catch_up
 from indexing.index.vectors import embedder_process
 from indexing.index.vectors.encoding import Encoded
 from indexing.index.vectors.vector_database import VectorScope, read_coverage
-from server.options import read_settings
+from tests.support.program import read_settings
 from tools.files.index_service import vector_scope_of
 
 PASSAGES_A_FILE = 16

@@ -65,12 +65,6 @@ def add_options(parser: argparse.ArgumentParser, listed: Collection[str] = OPTIO
         groups[title].add_argument(flag(option), default=argparse.SUPPRESS, help=about, **shape)
 
 
-def read_settings(flags: Sequence[str]) -> Settings:
-    parser = argparse.ArgumentParser()
-    add_options(parser)
-    return settings_from(parser.parse_args(flags))
-
-
 def settings_among(words: Sequence[str]) -> Settings:
     """What the flags of a host's entry set, without this process's variables or the file."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)

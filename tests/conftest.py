@@ -7,11 +7,10 @@ from hypothesis import settings as hypothesis_settings
 from mcp import Client, StdioServerParameters
 
 from server.lifespan import open_dispatcher
-from server.options import read_settings
 from server.protocol import build_server
 from tests.support.assistant import Assistant
 from tests.support.model import hub, model_dir  # noqa: F401
-from tests.support.program import PROGRAM
+from tests.support.program import PROGRAM, read_settings
 from tests.support.site import Site
 
 hypothesis_settings.register_profile(

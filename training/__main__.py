@@ -6,7 +6,7 @@ python -m training PAGES_FOLDER [--folds FOLDER]
 import argparse
 from pathlib import Path
 
-from indexing.extraction.html.main_content.classifier.model import MODEL_FILE
+from indexing.extraction.html.classifier.model import MODEL_FILE
 from training.examples import example_of
 from training.fitting import fit
 from training.pages import FOLDS, fold_model_file, labelled_pages

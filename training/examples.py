@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexing.extraction.html.blocks import cut_into_blocks
-from indexing.extraction.html.main_content.classifier.features import Description, describe
-from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.classifier.features import Description, describe
+from indexing.extraction.html.classifier.tree import Numbers
 from indexing.extraction.html.metadata import read_metadata
 from indexing.extraction.html.parsing import parse
 from training.labels import label

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.context import context_features
-from indexing.extraction.html.main_content.classifier.model import Model
-from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.classifier.context import context_features
+from indexing.extraction.html.classifier.model import Model
+from indexing.extraction.html.classifier.tree import Numbers
 from training.examples import Example
 from training.forests import fit_forest
 from training.networks import fit_network

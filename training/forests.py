@@ -5,7 +5,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.forest import Forest
+from indexing.extraction.html.classifier.forest import Forest
 from training.sample import Sample
 
 DEPTH = 6

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from indexing.extraction.html.blocks import Block
-from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.classifier.tree import Numbers
 from training.pages import words
 
 MAX_PLACES = 30

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.network import Network, compressed, logistic
-from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.classifier.network import Network, compressed, logistic
+from indexing.extraction.html.classifier.tree import Numbers
 from training.sample import Sample
 
 HIDDEN_UNITS = 64

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.classifier.tree import Numbers
 from training.examples import Example
 
 SAMPLED_WEIGHT = 0.015

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from indexing.ignore_rules import Rules
 from indexing.index.update.walk import Walk
-from server.options import read_settings
+from tests.support.program import read_settings
 from tools.files.index_service import scope_of
 
 FILES = ["a.o", "a.c", "b", "src/a.o", "src/b", "src/lib/a.c", "src/lib/b", "lib/a.o", "lib/src/a.c"]

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from server.options import BadSettings, read_settings
-from tests.support.program import run
+from server.options import BadSettings
+from tests.support.program import read_settings, run
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from indexing.embeddings import DEFAULT_MODEL, FILES, is_downloaded, model_folder
+from indexing.embeddings import DEFAULT_MODEL, FILES, ModelError, is_downloaded, model_folder
 from tests.support.site import Site
 from tools.settings import Settings
 
@@ -68,3 +68,13 @@ def hub(model_dir, monkeypatch, own_environment):
     with Hub(model_folder(model_dir)) as running:
         monkeypatch.setenv("HF_ENDPOINT", running.url)
         yield running
+
+
+@pytest.fixture(autouse=True)
+def model_download_fails_at_once(monkeypatch):
+    """Else the hub's client goes on retrying the closed port, and printing, after a test has ended."""
+
+    def refuse(*_):
+        raise ModelError("no download in this test")
+
+    monkeypatch.setattr("tools.embedding_model.download", refuse)

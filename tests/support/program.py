@@ -1,11 +1,14 @@
 """The installed `fieldglass` command."""
 
+import argparse
 import re
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
 from pathlib import Path
+
+from server.options import add_options, settings_from
 
 PROGRAM = str(Path(sys.executable).with_name("fieldglass"))
 
@@ -31,3 +34,9 @@ def http_server(*flags, program=PROGRAM, **options):
             server.terminate()
             server.wait()
         log.join(5)
+
+
+def read_settings(flags):
+    parser = argparse.ArgumentParser()
+    add_options(parser)
+    return settings_from(parser.parse_args(flags))

@@ -11,6 +11,7 @@ import pytest
 
 from server.cli import main
 from tests.support.index import found, until_ready
+from tests.support.model import model_download_fails_at_once  # noqa: F401
 from tests.support.searxng import result, searxng, urls
 from tools.files import large_text
 from tools.files.read import handler as read_handler

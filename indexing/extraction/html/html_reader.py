@@ -7,11 +7,11 @@ from pathlib import Path
 
 from indexing.document import Document
 from indexing.extraction.html.blocks import Page, cut_into_blocks
+from indexing.extraction.html.classifier.model import MODEL_FILE
 from indexing.extraction.html.dates import page_date
 from indexing.extraction.html.html_to_markdown import render
 from indexing.extraction.html.json_ld_article import add_declared_article
 from indexing.extraction.html.links import REPEAT_DISTANCE, LinkUrls
-from indexing.extraction.html.main_content.classifier.model import MODEL_FILE
 from indexing.extraction.html.main_content.selection import Selection, main_content
 from indexing.extraction.html.metadata import read_metadata
 from indexing.extraction.html.needs_scripts import needs_scripts

@@ -2,8 +2,8 @@ from contextlib import closing
 
 from indexing.index.update.backlog import Backlog
 from indexing.index.update.indexer import open_indexer
-from server.options import read_settings
 from tests.support.index import found, status, until_ready
+from tests.support.program import read_settings
 from tools.files.index_service import scope_of
 
 

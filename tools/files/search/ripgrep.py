@@ -9,6 +9,7 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from subprocess import PIPE
 
 import anyio.to_thread
 
@@ -27,6 +28,7 @@ _SPACE_BYTES = r"(?-u:\x20|\xc2?\xa0)"
 _VERBOSE = re.compile(r"\(\?[a-zA-Z]*x")
 _POSITION = re.compile(rb"^(\d+):(\d+):", re.MULTILINE)
 _ERROR_STATUS = 2
+_ALWAYS = ("--no-config", "--no-ignore", "--no-mmap", "--text", "--crlf")
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,13 +122,8 @@ def program() -> str:
     return next(os.path.normpath(file.locate()) for file in files if file.name in ("rg", "rg.exe"))
 
 
-def _start(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
-    command = [program(), "--no-config", "--no-ignore", "--no-mmap", "--text", "--crlf", *arguments]
-    return spawn(command, stderr=subprocess.PIPE)
-
-
 async def _run(arguments: Sequence[str], data: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    process = await anyio.to_thread.run_sync(_start, arguments)
+    process = await anyio.to_thread.run_sync(lambda: spawn([program(), *_ALWAYS, *arguments], PIPE))
     try:
         output = await anyio.to_thread.run_sync(process.communicate, data, abandon_on_cancel=True)
     finally:

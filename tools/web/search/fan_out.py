@@ -43,12 +43,9 @@ class _Sources:
     def __init__(self, services: Services) -> None:
         self._apis = {provider: ProviderClient(provider, services) for provider in PROVIDERS}
         self._loaded: dict[Provider, Search] = {}
-        self._answers: TTLCache[tuple[str, Provider, Question], Answer] = TTLCache(
+        self.answers: TTLCache[tuple[str, Provider, Question], Answer] = TTLCache(
             CACHE_CHARACTERS, CACHE_SECONDS, getsizeof=lambda answer: 1000 + len(repr(answer))
         )
-
-    def recall(self, provider: Provider, question: Question, chat: str) -> Answer | None:
-        return self._answers.get((chat, provider, question))
 
     async def ask(self, provider: Provider, question: Question, chat: str) -> Answer:
         api = self._apis[provider]
@@ -61,7 +58,7 @@ class _Sources:
                     load_provider, provider, abandon_on_cancel=True
                 )
             answer = await self._loaded[provider](question, api)
-            self._answers[chat, provider, question] = answer
+            self.answers[chat, provider, question] = answer
         except Unanswered:
             raise
         except Exception:  # one provider's fault must not cost the results of the others
@@ -111,7 +108,7 @@ async def ask_providers(question: Question, call: Call) -> list[Outcome]:
 async def _ask(provider: Provider, question: Question, outcome: Outcome, call: Call) -> None:
     sources = _sources(call.services)
     team = [provider, *filter(None, [fallback_for(provider, call.services.settings)])]
-    recalled = (sources.recall(member, question, call.chat) for member in team)
+    recalled = (sources.answers.get((call.chat, member, question)) for member in team)
     attempts = {
         f"{member.label} failed": partial(sources.ask, member, question, call.chat) for member in team
     }

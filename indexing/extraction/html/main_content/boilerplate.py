@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from indexing.extraction.html.blocks import Element, Page
-from indexing.extraction.html.main_content.classifier.hints import families_of, family_bits
+from indexing.extraction.html.classifier.hints import families_of, family_bits
 from indexing.extraction.html.visibility import SCANT_TEXT, prose_before
 
 MISNAMED_SHARE = 0.8

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from indexing.extraction.html.blocks import Block, Page
+from indexing.extraction.html.classifier.features import describe
+from indexing.extraction.html.classifier.model import load_model
+from indexing.extraction.html.classifier.tree import Choice, Numbers
 from indexing.extraction.html.main_content.boilerplate import boilerplate, is_extra, is_menu
-from indexing.extraction.html.main_content.classifier.features import describe
-from indexing.extraction.html.main_content.classifier.model import load_model
-from indexing.extraction.html.main_content.classifier.tree import Choice, Numbers
 from indexing.extraction.html.main_content.small_parts import add_price
 from indexing.extraction.html.main_content.structure import completed
 from indexing.extraction.html.metadata import Metadata

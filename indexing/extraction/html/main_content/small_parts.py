@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import pairwise
 
 from indexing.extraction.html.blocks import Block, Element, Page
-from indexing.extraction.html.main_content.classifier.hints import families_of, family_bits
-from indexing.extraction.html.main_content.classifier.tree import Choice, Numbers
+from indexing.extraction.html.classifier.hints import families_of, family_bits
+from indexing.extraction.html.classifier.tree import Choice, Numbers
 from indexing.extraction.html.metadata import Metadata
 
 MIN_KEPT_LOOK_ALIKES, MIN_KEPT_SHARE = 2, 0.8

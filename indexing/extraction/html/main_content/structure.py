@@ -6,9 +6,9 @@ from itertools import accumulate
 import numpy as np
 
 from indexing.extraction.html.blocks import Block, Element, Page
+from indexing.extraction.html.classifier.features import SENTENCE_SIZE
+from indexing.extraction.html.classifier.tree import Choice, Numbers
 from indexing.extraction.html.main_content import small_parts
-from indexing.extraction.html.main_content.classifier.features import SENTENCE_SIZE
-from indexing.extraction.html.main_content.classifier.tree import Choice, Numbers
 from indexing.extraction.html.tables import Table
 
 MAX_ITEM_BLOCKS = 2

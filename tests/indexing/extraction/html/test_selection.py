@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from indexing.extraction.html.classifier.model import MODEL_FILE, load_model
 from indexing.extraction.html.html_reader import read_html
-from indexing.extraction.html.main_content.classifier.model import MODEL_FILE, load_model
 from indexing.extraction.html.main_content.selection import (
     MAX_JUDGED_BLOCKS,
     SECOND_CHOICE_NOTE,

@@ -11,8 +11,8 @@ from indexing.file_status import is_placeholder
 from indexing.index.progress import read_contents
 from indexing.index.update import backlog, walk
 from indexing.index.update.indexer import catch_up, open_indexer
-from server.options import read_settings
 from tests.support.index import found, until_ready
+from tests.support.program import read_settings
 from tools.files.index_service import scope_of
 
 

@@ -13,9 +13,9 @@ import pytest
 from indexing.index.progress import read_contents, read_progress
 from indexing.index.update import indexer_process
 from indexing.index.update.watcher import TreeWatcher, Watcher, start_watcher
-from server.options import read_settings
 from tests.support.documents import write_pdf
 from tests.support.index import eventually, found, status, until_found, until_ready, until_status
+from tests.support.program import read_settings
 from tools.files.index_service import scope_of
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names, links or watches")

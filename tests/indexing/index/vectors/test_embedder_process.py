@@ -10,7 +10,7 @@ from indexing.index.update.indexer import catch_up
 from indexing.index.vectors import embedder_process
 from indexing.index.vectors.embedder_process import MOST_PASSAGES, allot
 from indexing.index.vectors.vector_database import read_coverage
-from server.options import read_settings
+from tests.support.program import read_settings
 from tools.files.index_service import vector_scope_of
 
 

@@ -9,9 +9,9 @@ import pytest
 from mcp import Client
 
 from server.lifespan import open_dispatcher
-from server.options import read_settings
 from server.protocol import build_server
 from tests.support.assistant import Assistant
+from tests.support.program import read_settings
 from tests.support.site import Site
 
 _chats = itertools.count()

@@ -13,7 +13,7 @@ from PIL import Image
 
 from tests.support.documents import write_pdf
 from tests.support.site import Site
-from tools.web.net.decompression import BODY_BYTES
+from tools.web.net.client import BODY_BYTES
 
 PROSE = "The ferry leaves the north pier at dawn, calls at both islands, and is back before the tide turns. "
 

@@ -8,8 +8,7 @@ import pytest
 import trustme
 
 from tests.support.site import Site
-from tools.web.net.client import REDIRECTS, WebClient
-from tools.web.net.decompression import BODY_BYTES
+from tools.web.net.client import BODY_BYTES, REDIRECTS, WebClient
 from tools.web.net.guard import Guard
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.extraction.html.blocks import Element, Page
-from indexing.extraction.html.main_content.classifier.hints import families_of
+from indexing.extraction.html.classifier.hints import families_of
 
 Choice = NDArray[np.bool_]
 Numbers = NDArray[Any]

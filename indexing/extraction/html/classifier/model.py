@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.context import context_features
-from indexing.extraction.html.main_content.classifier.features import Description
-from indexing.extraction.html.main_content.classifier.forest import Forest
-from indexing.extraction.html.main_content.classifier.network import Network
-from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.classifier.context import context_features
+from indexing.extraction.html.classifier.features import Description
+from indexing.extraction.html.classifier.forest import Forest
+from indexing.extraction.html.classifier.network import Network
+from indexing.extraction.html.classifier.tree import Numbers
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexing.extraction.html.blocks import HEADING_LEVELS, Block, Page
-from indexing.extraction.html.main_content.classifier import text_measures
-from indexing.extraction.html.main_content.classifier.hints import FAMILIES, family_bits
-from indexing.extraction.html.main_content.classifier.tree import (
+from indexing.extraction.html.classifier import text_measures
+from indexing.extraction.html.classifier.hints import FAMILIES, family_bits
+from indexing.extraction.html.classifier.text_measures import COLON, DIGIT, ELLIPSIS, QUESTION, QUOTE, STOP
+from indexing.extraction.html.classifier.tree import (
     Numbers,
     Tree,
     distances,
@@ -24,14 +25,7 @@ SENTENCE_SIZE = 80
 MAX_DECLARED_BODY = 30_000
 _PROBE = 30
 """Characters of a text that are looked for in another."""
-_ENDINGS = (
-    text_measures.STOP,
-    text_measures.QUESTION,
-    text_measures.COLON,
-    text_measures.ELLIPSIS,
-    text_measures.QUOTE,
-    text_measures.DIGIT,
-)
+_ENDINGS = (STOP, QUESTION, COLON, ELLIPSIS, QUOTE, DIGIT)
 _KINDS = ("paragraph", "quote", "code", "cell", "item", "heading")
 _PAGE_FAMILIES = ("main", "article", "named_product", "named_post", "named_card", "named_comments")
 

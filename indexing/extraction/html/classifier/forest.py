@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.network import logistic
-from indexing.extraction.html.main_content.classifier.tree import Integers, Numbers
+from indexing.extraction.html.classifier.network import logistic
+from indexing.extraction.html.classifier.tree import Integers, Numbers
 
 BATCH = 512
 """Blocks judged at once, which bounds memory."""

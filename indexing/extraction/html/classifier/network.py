@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.tree import Numbers
+from indexing.extraction.html.classifier.tree import Numbers
 
 MAX_DEVIATIONS = 4
 """An input further from the usual is read as this far, so that no odd value decides alone."""

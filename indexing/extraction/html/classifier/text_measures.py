@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from indexing.extraction.html.blocks import Block
-from indexing.extraction.html.main_content.classifier.tree import Integers, Numbers
+from indexing.extraction.html.classifier.tree import Integers, Numbers
 
 SAMPLE_LENGTH = 300
 """Characters of each block that stand for all of it."""

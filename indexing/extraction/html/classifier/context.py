@@ -4,14 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from indexing.extraction.html.main_content.classifier.features import Description
-from indexing.extraction.html.main_content.classifier.tree import (
-    Numbers,
-    distances,
-    group_totals,
-    shifted,
-    window_totals,
-)
+from indexing.extraction.html.classifier.features import Description
+from indexing.extraction.html.classifier.tree import Numbers, distances, group_totals, shifted, window_totals
 
 
 def context_features(page: Description, chances: Numbers) -> Numbers:
