@@ -16,9 +16,7 @@ _STRAY_SHARE = 0.02
 """The share of control characters that exports and crashes leave in what is still text."""
 _LEAD_BYTES, _EVIDENCE_BYTES = 64, 64 * 1024
 
-codecs.register_error(
-    "replace_each_byte", lambda error: ("\ufffd", cast(UnicodeDecodeError, error).start + 1)
-)
+codecs.register_error("each_byte", lambda error: ("\ufffd", cast(UnicodeDecodeError, error).start + 1))
 
 
 def byte_order_mark(data: bytes) -> bytes:
@@ -27,7 +25,7 @@ def byte_order_mark(data: bytes) -> bytes:
 
 def error_handler(encoding: str) -> str:
     """In UTF-8 each stray byte becomes one U+FFFD, so that an edit can find it again and leave it."""
-    return "replace_each_byte" if encoding == "utf_8" else "replace"
+    return "each_byte" if encoding == "utf_8" else "replace"
 
 
 def decode(data: bytes, charset: str | None = None) -> tuple[str, str] | None:

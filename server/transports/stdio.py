@@ -1,5 +1,6 @@
 """Serves one host over stdin and stdout, and ends when that host does."""
 
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ Incoming = SessionMessage | Exception
 
 async def serve_stdio(settings: Settings) -> None:
     """Ends the process rather than returning, because the thread that reads stdin cannot be interrupted."""
+    gc.freeze()  # Or the collector goes through all of the SDK's objects just as the host lists the tools.
     input_ended = False
     # While it is open, the transport points descriptors 0 and 1 away from the protocol streams.
     async with stdio_server() as (incoming, outgoing), outgoing:
