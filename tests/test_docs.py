@@ -67,3 +67,29 @@ def test_links_lead_somewhere(page):
         target = (page.parent / file if file else page).read_text("utf-8")
         headings = re.findall(r"^#+ (.*)", target.lower(), re.M)
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", name).replace(" ", "-") for name in headings]
+
+
+def source_files(pattern):
+    return [
+        file for package in ("server", "tools", "indexing") for file in (CHECKOUT / package).rglob(pattern)
+    ]
+
+
+def test_the_architecture_page_has_a_line_for_each_folder():
+    folders = {
+        file.parent.relative_to(CHECKOUT).as_posix() for file in source_files("*.py") + source_files("*.js")
+    }
+    page = (CHECKOUT / "docs" / "architecture.md").read_text("utf-8")
+    assert set(re.findall(r"^\| `([\w/]+)/` \|", page, re.M)) == folders
+
+
+def test_a_package_imports_nothing_of_ours():
+    """import-linter looks for cycles among siblings, and would miss one that runs through their parent."""
+    ours = re.compile(r"^\s*(?:from|import) (?:server|tools|indexing|\.)", re.M)
+    assert [file for file in source_files("__init__.py") if ours.search(file.read_text("utf-8"))] == []
+
+
+def test_the_source_paths_that_pages_name_exist():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    named = set(re.findall(r"`((?:server|tools|indexing|tests)/[\w/.]*)`", text))
+    assert named and [path for path in named if not (CHECKOUT / path).exists()] == []
