@@ -35,6 +35,7 @@ _FLAGS = (
 
 
 log = logging.getLogger(__name__)
+shorten_idle_waits()  # on import, since starting the driver waits too
 
 
 def trust(ca_file: Path, profile: Path) -> None:
@@ -49,7 +50,6 @@ async def launch(
     playwright: Playwright, program: Path, proxy: ProxySettings, visible: bool, profile: Path | None = None
 ) -> Browser:
     """Playwright's driver closes the browser when its pipe from us closes, so both end if we are killed."""
-    shorten_idle_waits()
 
     async def start(sandbox: bool) -> Browser:
         options: dict[str, Any] = {
