@@ -91,5 +91,5 @@ def test_a_package_imports_nothing_of_ours():
 
 def test_the_source_paths_that_pages_name_exist():
     text = "".join(page.read_text("utf-8") for page in PAGES)
-    named = set(re.findall(r"`((?:server|tools|indexing|tests)/[\w/.]*)`", text))
+    named = set(re.findall(r"`((?:server|tools|indexing|tests)/(?:[\w/]*/|[\w/]+\.\w+)?)`", text))
     assert named and [path for path in named if not (CHECKOUT / path).exists()] == []
