@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import sys
 import time
@@ -14,6 +15,8 @@ from tests.support.program import PROGRAM
 from tools.web.browser import chromium
 
 HOST = "import subprocess, sys; subprocess.run(sys.argv[1:])"
+# It ends when told to. Else the driver outlives the test, and warns of open pipes during a later one.
+SILENT_BROWSER = "import os\nwhile (sent := os.read(3, 65536)) and b'Browser.close' not in sent: pass"
 
 
 def command_of(process):
@@ -111,7 +114,7 @@ async def test_a_browser_that_never_starts_does_not_hold_a_call_past_its_deadlin
     connect, site, tmp_path, monkeypatch
 ):
     silent = tmp_path / "silent"
-    silent.write_text("#!/bin/sh\nexec head -n 1 <&3\n")
+    silent.write_text(f"#!/bin/sh\nexec {shlex.join([sys.executable, '-c', SILENT_BROWSER])}\n")
     silent.chmod(0o755)
     monkeypatch.setattr("server.dispatch.CALL_SECONDS", 5)
     monkeypatch.setattr("tools.web.browser.launch.LAUNCH_SECONDS", 0)  # no limit
