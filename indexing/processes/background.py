@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from indexing.processes.spawn import attach_to_parent, spawn_module
@@ -24,14 +24,14 @@ class Child:
     def run(self, task: object) -> str | None:
         """Returns when the process has ended, with the reason unless it ended well."""
         try:
-            with self._starting:
-                if self.closed.is_set():
-                    return "the server is closing"
-                self._process = process = spawn_module(self._module)
-                assert process.stdin and process.stdout
-                process.stdin.write(pickle.dumps(task))
-                process.stdin.flush()
-            with process:
+            with ExitStack() as cleanup:
+                with self._starting:
+                    if self.closed.is_set():
+                        return "the server is closing"
+                    self._process = process = cleanup.enter_context(spawn_module(self._module))
+                    assert process.stdin and process.stdout
+                    process.stdin.write(pickle.dumps(task))
+                    process.stdin.flush()
                 last_words = process.stdout.read().decode(errors="replace").strip()
                 code = process.wait()
         except OSError as error:
