@@ -47,7 +47,7 @@ def encoding_of(data: bytes) -> str | None:
     if (mark := byte_order_mark(data)) not in (b"", codecs.BOM_UTF8):
         return _MARKS[mark]
     data = data.removeprefix(mark)
-    if data.count(0) <= _STRAY_SHARE * len(data) and _is_mostly_utf_8(data):
+    if data.count(0) <= _STRAY_SHARE * len(data) and (data.isascii() or _is_mostly_utf_8(data)):
         return "utf_8"
     if len(data) - len(data.translate(None, _CONTROLS)) >= _STRAY_SHARE * len(data):
         return _unmarked_utf_16(data[:SAMPLE_BYTES])

@@ -56,10 +56,8 @@ def fitting(records: Iterable[Record], notes: Sequence[str], characters: int) ->
 
 def is_cut(record: Record, position: int, notes: Sequence[str], budget: int) -> bool:
     """Whether it would be cut even with a reply to itself."""
-    return (
-        _whole_records(Listing([record], position, more=True), _note_lines(notes, budget // 4), budget)
-        is None
-    )
+    footer = _note_lines(notes, budget // 4)
+    return _whole_records(Listing([record], position, more=True), footer, budget) is None
 
 
 def _listing(listing: Listing, footer: list[str], budget: int) -> str:

@@ -136,10 +136,8 @@ def _append(target: Target, payload: str | bytes, size: int) -> Revision:
         if is_kept and file.text[-1:] not in "\r\n" and payload[:1] not in "\r\n":
             notes.append("The file did not end with a line break, so the text continues its last line.")
         payload = file.encode(with_endings(payload, "", usual_ending(file.text)))
-    summary, in_place = (
-        f"Appended {len(payload):,} bytes.",
-        partial(atomic_write.append, target.path, payload),
-    )
+    summary = f"Appended {len(payload):,} bytes."
+    in_place = partial(atomic_write.append, target.path, payload)
     if is_kept:
         revision = Revision(target.data + payload, summary, notes=notes)
         return target.save(revision, in_place if len(payload) <= _LARGEST_APPEND_IN_PLACE else None)

@@ -152,8 +152,8 @@ class Guard:
         elif is_proxied and (is_allowed or self.proxy_resolves):
             passes = is_public_name(name)
         else:
-            advice = " If only the proxy can look up names, the person can set --proxy-resolves."
-            advice = "Check its spelling, and that this computer is online." + (advice if is_proxied else "")
+            hint = " If only the proxy can look up names, the person can set --proxy-resolves."
+            advice = "Check its spelling, and that this computer is online." + (hint if is_proxied else "")
             raise NotReached("unknown_host", f"The name {host} was not found.", advice)
         if passes or is_allowed:
             return addresses

@@ -48,7 +48,7 @@ async def scrape(
     text, notes = fitted(question, api.provider.label, QUERY_CHARACTERS)
 
     async def ask(name: str) -> Answer:
-        async with api.pace(name).turn():
+        async with api.limiter(name).turn():
             results = await run_detached(_results, ENGINES[category][name], text, question.when, api)
         hits = map(as_hit, results)
         return Answer([replace(hit, url=url) for hit in hits if (url := _destination(hit.url))], notes)

@@ -75,8 +75,8 @@ async def web_search(params: SearchParams, call: Call) -> Result:
     shown = slice(params.offset, params.offset + params.max_results)
     records = await _enrich(findings, question, shown, notes, call)
     if not records:
-        blend_in = ", or leave out when and site" if question.when or question.site else ""
-        return NoResults(f"Try other or fewer words{blend_in}.", notes)
+        widen = ", or leave out when and site" if question.when or question.site else ""
+        return NoResults(f"Try other or fewer words{widen}.", notes)
     return list_part(records, params.offset, params.max_results, notes)
 
 

@@ -31,7 +31,7 @@ class ProviderClient:
     def __init__(self, provider: Provider, services: Services) -> None:
         self.provider, self.settings = provider, services.settings
         self._services = services
-        self._paces: dict[str, RateLimiter] = {}
+        self._limiters: dict[str, RateLimiter] = {}
         stand_ins = dict(entry.split("=", 1) for entry in self.settings.provider_urls)
         self._stand_in = stand_ins.get(provider.name)
 
@@ -46,10 +46,10 @@ class ProviderClient:
     def bad_key(self) -> Unanswered:
         return Unanswered("bad_key", "the key is missing or not valid.", f"Check {flag(self.provider.key)}.")
 
-    def pace(self, engine: str = "") -> RateLimiter:
+    def limiter(self, engine: str = "") -> RateLimiter:
         """A provider that has several engines paces each apart."""
         keyed_rate = self.provider.keyed_rate if self.provider.secret(self.settings) else None
-        return self._paces.setdefault(engine, RateLimiter(keyed_rate or self.provider.rate))
+        return self._limiters.setdefault(engine, RateLimiter(keyed_rate or self.provider.rate))
 
     def url_for(self, url: str) -> str:
         if not self._stand_in:
@@ -73,7 +73,7 @@ class ProviderClient:
         """
         setting = "provider_url" if self._stand_in else configured_by
         check_setting = f"Check that {flag(setting)} is the address of a running service." if setting else ""
-        async with self.pace().turn():
+        async with self.limiter().turn():
             response = await web_client(self._services).request(
                 self.url_for(url),
                 method="GET" if json is None else "POST",
@@ -92,7 +92,7 @@ class ProviderClient:
             if response.status != 200:
                 raise explain(response) or self._refusal(response, check_setting)
             if wait := wait_asked(response.headers):
-                self.pace().rest(wait)
+                self.limiter().rest(wait)
             if len(response.content) > REPLY_BYTES:
                 raise Unanswered("too_large", f"its answer is larger than {REPLY_BYTES >> 20} MB.")
             try:

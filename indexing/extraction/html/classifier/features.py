@@ -58,7 +58,7 @@ def describe(page: Page, metadata: Metadata) -> Description:
     ]
     features = [
         *(size, linked, unlinked, hidden, level, pictures, *(measures.ending == sort for sort in _ENDINGS)),
-        *measures.shares[text_measures.DIGIT :],
+        *measures.shares[DIGIT:],
         *_markup(blocks),
         *_repeats(blocks),
         *_landmarks(blocks, metadata, level, prose),

@@ -59,7 +59,7 @@ async def search(question: Question, api: ProviderClient) -> Answer:
     async def ask(words: str) -> Answer:
         reply, hits = await api.request(URL, _read, params={**params, "q": words}, explain=explain)
         until_midnight = DAY_SECONDS - time.time() % DAY_SECONDS
-        api.pace().rest(until_midnight if reply.quota_remaining == 0 else reply.backoff)
+        api.limiter().rest(until_midnight if reply.quota_remaining == 0 else reply.backoff)
         return Answer(hits)
 
     return await with_relaxation(ask, question.query, 6, IMPLIED)
